@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import IO
 
+from emenda_parser.advice import Advice
 from emenda_parser.archive import WEIGHTS, Archive, write_archive
 from emenda_parser.devices import choose_device, count_cores, one_thread, worker_threads
 from emenda_parser.lemmas import KnownWords
@@ -65,9 +66,7 @@ class Model:
         `lexicon` is consulted before the model's own. With `keep`, the lemmas, tags and features
         that the words have are kept; without it, only the forms are looked at.
         """
-        predictor = Predictor(
-            self.network, self._tags, self._relations, self._known, lexicon=lexicon, keep=keep
-        )
+        predictor = self._predictor(lexicon, keep=keep)
         workers = min(count_cores(), _MAX_WORKERS)
         pending: deque[Future[list[Prediction]]] = deque()
         pool = worker_threads(workers)
@@ -80,6 +79,16 @@ class Model:
                 yield from pending.popleft().result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def advise(self, sentence: Sentence, *, lexicon: Lexicon | None = None) -> Advice:
+        """Decode one sentence around the cells that it has, and rank each cell's values."""
+        with one_thread():
+            return self._predictor(lexicon, keep=True).advise(sentence)
+
+    def _predictor(self, lexicon: Lexicon | None, *, keep: bool) -> Predictor:
+        return Predictor(
+            self.network, self._tags, self._relations, self._known, lexicon=lexicon, keep=keep
+        )
 
 
 def _chunks(sentences: Iterable[Sentence], rows: int) -> Iterator[list[Sentence]]:

@@ -1,6 +1,7 @@
 """Chooses tags and lemmas that agree with each other and with the cells that are kept."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from emenda_parser.advice import OPTIONS, Option, likeliest
 from emenda_parser.batching import Batch, Numbers
 from emenda_parser.lemma_rules import Rule
 from emenda_parser.manifest import Vocabulary
@@ -47,6 +49,13 @@ class Labeller:
         numbers = probabilities.argmax(1)
         confidence = probabilities[np.arange(len(numbers)), numbers] * np.float32(bool(self.labels))
         return numbers if self.labels else numbers - 1, Column(self._names[numbers], confidence)
+
+    def rank(self, scores: Tensor) -> list[list[Option]]:
+        best = scores.softmax(1).topk(min(OPTIONS, len(self.labels)))
+        return [
+            likeliest((self.labels[number], each) for number, each in zip(*word, strict=True))
+            for word in zip(best.indices.tolist(), best.values.tolist(), strict=True)
+        ]
 
 
 class _Pairing:
@@ -91,11 +100,8 @@ class TagChooser:
     ) -> list[Column]:
         """Lemma, UPOS, XPOS and features."""
         numbers, upos = self._choose_upos(states, batch, kept)
-        tagged, rows = self._tagger.given(states, numbers, batch), batch.tensor(numbers)
-        _, xpos = self._xpos.pick(self._tagger.xpos(tagged).add_(self._with_xpos.given_upos[rows]))
-        _, feats = self._feats.pick(
-            self._tagger.feats(tagged).add_(self._with_feats.given_upos[rows])
-        )
+        tagged, xpos_scores, feats_scores = self._given_upos(states, numbers, batch)
+        xpos, feats = self._xpos.pick(xpos_scores)[1], self._feats.pick(feats_scores)[1]
         lemma = self._choose_lemmas(tagged, forms, upos.values.tolist(), known_lemma)
         if self._upos.labels:
             for column in (lemma, xpos, feats):
@@ -105,6 +111,45 @@ class TagChooser:
             xpos.keep([word.xpos for word in kept])
             feats.keep([word.feats for word in kept])
         return [lemma, upos, xpos, feats]
+
+    def rank(
+        self,
+        states: Tensor,
+        batch: Batch,
+        words: Sequence[Row],
+        upos: Sequence[str],
+        known_lemma: KnownLemma,
+    ) -> list[list[list[Option]]]:
+        """[column, word]: the likeliest lemmas, UPOS, XPOS and features, given `upos`."""
+        numbers = number_labels(upos, self._upos.labels)
+        tagged, xpos, feats = self._given_upos(states, numbers, batch)
+        tags = self._upos.rank(self._tagger.upos(states))
+        rules = self._tagger.rules(tagged).softmax(1).cpu().numpy()
+        lemmas = []
+        for word, tag, other_tags, weights in zip(words, upos, tags, rules, strict=True):
+            by_rule = list(islice(self._by_rule(compose(word.form), weights), OPTIONS))
+            elsewhere = [
+                (known[0], known[1] * share)
+                for other, share in other_tags
+                if (known := known_lemma(word.form, other))
+            ]
+            if known := known_lemma(word.form, tag):
+                rest = [(lemma, (1 - known[1]) * share) for lemma, share in by_rule + elsewhere]
+                lemmas.append(likeliest([known, *rest]))
+            else:
+                lemmas.append(likeliest(by_rule + elsewhere))
+        return [lemmas, tags, self._xpos.rank(xpos), self._feats.rank(feats)]
+
+    def _given_upos(
+        self, states: Tensor, upos: Numbers, batch: Batch
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The input of the lemma rules, and the scores of XPOS and of features."""
+        tagged, rows = self._tagger.given(states, upos, batch), batch.tensor(upos)
+        return (
+            tagged,
+            self._tagger.xpos(tagged).add_(self._with_xpos.given_upos[rows]),
+            self._tagger.feats(tagged).add_(self._with_feats.given_upos[rows]),
+        )
 
     def _choose_upos(
         self, states: Tensor, batch: Batch, kept: Sequence[Row] | None
@@ -133,12 +178,16 @@ class TagChooser:
             for word, rule, weights in zip(unknown, best, probabilities, strict=True):
                 form = compose(forms[word])
                 lemma = self._rules[rule].apply(form)
-                found[word] = (lemma, weights[rule]) if lemma else self._try_rules(form, weights)
+                found[word] = (
+                    (lemma, weights[rule])
+                    if lemma
+                    else next(self._by_rule(form, weights), (form, 0.0))
+                )
         lemmas, confidence = zip(*[lemma or (MISSING, 0.0) for lemma in found], strict=True)
         return Column(np.array(lemmas, object), np.array(confidence, np.float32))
 
-    def _try_rules(self, form: str, weights: NDArray[np.float32]) -> tuple[str, float]:
-        """Apply the likeliest rule that fits."""
+    def _by_rule(self, form: str, weights: NDArray[np.float32]) -> Iterator[Option]:
+        """What each rule that fits makes of a form, the likeliest first."""
         lower = form.lower()
         endings = (
             lower[start:] for start in range(max(len(lower) - _LONGEST_SUFFIX, 0), len(lower) + 1)
@@ -146,5 +195,4 @@ class TagChooser:
         fitting = np.array([n for end in endings for n in self._rules_by_suffix.get(end, ())], int)
         for number in fitting[np.argsort(-weights[fitting], kind="stable")].tolist():
             if lemma := self._rules[number].apply(form):
-                return lemma, weights[number]
-        return form, 0.0
+                yield lemma, float(weights[number])

@@ -72,7 +72,7 @@ def train_model(blobs: BlobStore, files: RunFiles, device: str, checkpoint_secon
     model = train(
         sentences,
         validated(TrainingSettings, to_plain(inputs.settings)),
-        name=inputs.corpus,
+        name=inputs.data_name or inputs.corpus,
         licence=inputs.licence,
         lexicon=lexicon,
         base=base,

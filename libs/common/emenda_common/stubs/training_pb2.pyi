@@ -3,9 +3,11 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -54,19 +56,47 @@ class TrainingInputs(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class EncoderBlobsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CORPUS_FIELD_NUMBER: _builtins.int
     LICENCE_FIELD_NUMBER: _builtins.int
     SNAPSHOT_BLOB_FIELD_NUMBER: _builtins.int
     LEXICON_BLOB_FIELD_NUMBER: _builtins.int
     BASE_BLOB_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    DATA_NAME_FIELD_NUMBER: _builtins.int
+    ENCODER_BLOBS_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     licence: _builtins.str
     snapshot_blob: _builtins.str
     lexicon_blob: _builtins.str
     base_blob: _builtins.str
+    data_name: _builtins.str
+    """What the model is to call its training data; by default, the corpus."""
     @_builtins.property
     def settings(self) -> _struct_pb2.Struct: ...
+    @_builtins.property
+    def encoder_blobs(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For each shared encoder that the settings name, a zip of its folder."""
+
     def __init__(
         self,
         *,
@@ -76,10 +106,12 @@ class TrainingInputs(_message.Message):
         lexicon_blob: _builtins.str = ...,
         base_blob: _builtins.str = ...,
         settings: _struct_pb2.Struct | None = ...,
+        data_name: _builtins.str = ...,
+        encoder_blobs: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_blob", b"base_blob", "corpus", b"corpus", "lexicon_blob", b"lexicon_blob", "licence", b"licence", "settings", b"settings", "snapshot_blob", b"snapshot_blob"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_blob", b"base_blob", "corpus", b"corpus", "data_name", b"data_name", "encoder_blobs", b"encoder_blobs", "lexicon_blob", b"lexicon_blob", "licence", b"licence", "settings", b"settings", "snapshot_blob", b"snapshot_blob"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
