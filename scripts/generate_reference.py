@@ -23,8 +23,10 @@ def settings_table(model: type[BaseModel], prefix: str = "") -> str:
     rows = ["| setting | default | meaning |", "|---|---|---|"]
     for name, field in model.model_fields.items():
         if isinstance(field.default, BaseModel):
+            if not isinstance(field.default, TrainingSettings):
+                rows += settings_table(type(field.default), f"{prefix}{name}.").split("\n")[2:]
             continue
-        plain = not field.default_factory and field.default not in (None, "")
+        plain = not field.default_factory and field.default not in (None, "", [])
         default = f"`{json.dumps(field.default).strip(chr(34))}`" if plain else ""
         shown = prefix + (name.upper() if prefix.isupper() else name)
         rows.append(f"| `{shown}` | {default} | {field.description} |")

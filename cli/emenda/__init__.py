@@ -8,7 +8,15 @@ with emenda.connect() as client:
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from emenda_common.errors import Conflict, Failure, NotFound, Unauthenticated, Unavailable
+from emenda_common.errors import (
+    Conflict,
+    Failure,
+    Forbidden,
+    NotFound,
+    TooMany,
+    Unauthenticated,
+    Unavailable,
+)
 from emenda_treebank.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,8 +27,10 @@ __all__ = [
     "Client",
     "Conflict",
     "Failure",
+    "Forbidden",
     "InputError",
     "NotFound",
+    "TooMany",
     "Unauthenticated",
     "Unavailable",
     "connect",

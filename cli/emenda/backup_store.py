@@ -50,5 +50,5 @@ class BackupStore:
 
     def _backups(self) -> list[re.Match[str]]:
         """Oldest first. Whatever else lies in the bucket is left alone."""
-        keys = sorted(key for key, _ in self._objects.list("emenda-"))
+        keys = sorted(key for key, *_ in self._objects.list("emenda-"))
         return [match for key in keys if (match := _NAME.fullmatch(key))]

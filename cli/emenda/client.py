@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
+from emenda.team import Team
 from emenda.transport import File, Transport, Unreachable, route
 from emenda_common.errors import Failure, Unavailable
-from emenda_common.vocabulary import Format, Status
+from emenda_common.vocabulary import Format, Selection, Status
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -26,6 +27,7 @@ _PATIENCE_SECONDS = 60
 class Client:
     def __init__(self, url: str, token: str, *, local: bool = False) -> None:
         self._http = Transport(url, token, local=local)
+        self.team = Team(self._http)
 
     def __enter__(self) -> Self:
         return self
@@ -58,12 +60,33 @@ class Client:
         query = {"as": status, "language": language, "annotator": annotator}
         return self._call("POST", route("corpora", corpus, "sentences"), files=files, **query)
 
-    def export(self, corpus: str, out: IO[bytes], *, only: Status | None = None) -> None:
+    def export(self, corpus: str, out: IO[bytes], *, only: Selection | None = None) -> None:
         self._http.download(route("corpora", corpus, "sentences"), out, only=only)
 
-    def sentences(self, corpus: str, *, only: Status | None = None) -> "list[TokenList]":
+    def sentences(self, corpus: str, *, only: Selection | None = None) -> "list[TokenList]":
         self.export(corpus, out := io.BytesIO(), only=only)
         return _token_lists(out)
+
+    def revise(
+        self,
+        corpus: str,
+        file: File,
+        *,
+        revises: str | None = None,
+        apply: bool = False,
+        exclude_missing: bool = False,
+    ) -> Json:
+        """Compare a revised transcription with its file in the corpus, and perhaps `apply` it."""
+        query = {"revises": revises, "apply": apply, "exclude_missing": exclude_missing}
+        return self._call("POST", route("corpora", corpus, "transcription"), files=[file], **query)
+
+    def draw_gold(self, corpus: str, sentences: int, *, preannotate: bool = False) -> int:
+        """Bring the gold set up to so many sentences, and say how many were drawn."""
+        query = {"sentences": sentences, "preannotate": preannotate}
+        return int(self._call("POST", route("corpora", corpus, "gold"), **query)["drawn"])
+
+    def progress(self, corpus: str) -> Json:
+        return self._call("GET", route("corpora", corpus, "progress"))
 
     def history(self, corpus: str, sent_id: str) -> list[Json]:
         reply = self._call("GET", route("corpora", corpus, "revisions"), sent_id=sent_id)
@@ -191,6 +214,20 @@ class Client:
         run = _ended(lambda: self.training(corpus, key), watch)
         self.evaluate_model(run["model"])
         return self.model(run["model"])
+
+    def train_base(
+        self,
+        corpus: str,
+        treebank: Iterable[File],
+        *,
+        licence: str = "",
+        watch: Watcher | None = None,
+    ) -> Json:
+        """Train on CoNLL-U from elsewhere, and make the model the corpus's base."""
+        run = self._call("POST", route("corpora", corpus, "base"), files=treebank, licence=licence)
+        model = _ended(lambda: self.training(corpus, run["key"]), watch)["model"]
+        self.evaluate_model(model)
+        return self.model(model) | {"notes": run["notes"]}
 
     def training(self, corpus: str, key: str = "latest") -> Json:
         return self._call("GET", route("corpora", corpus, "runs", key))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from emenda.commands import corpus, model, on_files, round, serve, upkeep
+from emenda.commands import annotating, corpus, model, on_files, round, serve, upkeep, user
 from emenda.commands.options import group
 from emenda.terminal import say
 from emenda_common.errors import ERRORS
@@ -15,12 +15,23 @@ from emenda_common.errors import ERRORS
 app = group("Build a Universal Dependencies treebank and its parser by correction.")
 for command in (serve.serve, round.replay, on_files.train, on_files.parse, on_files.evaluate):
     app.command()(command)
-for chore in (upkeep.reevaluate, upkeep.backup, upkeep.restore, upkeep.migrate):
+for chore in (
+    upkeep.reevaluate,
+    upkeep.backup,
+    upkeep.restore,
+    upkeep.migrate,
+    user.audit,
+    user.usage,
+):
     app.command()(chore)
+for step in (annotating.revise, annotating.draw_gold, annotating.progress):
+    corpus.app.command()(step)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(corpus.lexicon_app, name="lexicon")
 app.add_typer(round.app, name="round")
 app.add_typer(model.app, name="model")
+app.add_typer(user.app, name="user")
+app.add_typer(user.token_app, name="token")
 
 
 def _show_version(asked: bool) -> None:

@@ -41,13 +41,13 @@ def test_every_public_treebank_survives_and_scores_100_against_itself(laptop, da
 
 def test_one_bad_file_stops_the_whole_import_and_nothing_is_stored(installation, name):
     client, objects = installation.client, BlobStore.from_settings(installation.settings).objects
-    before = {key for folder in ("blobs/", "transfers/") for key, _ in objects.list(folder)}
+    before = {key for folder in ("blobs/", "transfers/") for key, *_ in objects.list(folder)}
     bad = ("bad.conllu", conllu("1 a a X _ _ 0 root\n2 b b X _ _ 7 dep").encode())
     with pytest.raises(InputError, match=r"^bad.conllu:2: word 2 has head 7"):
         client.import_files(name, [file_of(ANSWERS), bad])
     with pytest.raises(NotFound):
         client.corpus(name)
-    assert {key for f in ("blobs/", "transfers/") for key, _ in objects.list(f)} <= before
+    assert {key for f in ("blobs/", "transfers/") for key, *_ in objects.list(f)} <= before
 
 
 @pytest.mark.parametrize(

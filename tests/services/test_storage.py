@@ -55,7 +55,7 @@ def test_deleting_a_transfer_leaves_the_same_content_to_others(blobs):
 def test_only_old_transfers_are_swept(blobs):
     transfer = blobs.put_bytes(b"jar", transfer=True)
     blobs.sweep()
-    assert [key for key, _ in blobs.objects.list("transfers/")] == [transfer]
+    assert [key for key, *_ in blobs.objects.list("transfers/")] == [transfer]
     blobs.sweep(timedelta(seconds=-5))
     assert list(blobs.objects.list("transfers/")) == []
 

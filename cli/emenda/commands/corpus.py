@@ -23,7 +23,7 @@ from emenda.commands.options import (
 from emenda.commands.submitting import submit_files
 from emenda.output import output
 from emenda.terminal import counted, progress, say, say_notes, show, table, watching
-from emenda_common.vocabulary import Status
+from emenda_common.vocabulary import Selection, Status
 from emenda_treebank.errors import InputError
 
 app = group("Import, export and set up corpora.")
@@ -57,7 +57,7 @@ def import_(
                     uploads,
                     status=status,
                     language=language,
-                    annotator=annotator_or_user(annotator),
+                    annotator=annotator_or_user(annotator, client),
                 )
         except InputError as error:
             raise InputError(f"{error} Nothing was imported.") from None
@@ -79,7 +79,7 @@ def import_(
 @app.command()
 def export(
     name: Name,
-    only: Annotated[Status | None, typer.Option(help="Only these sentences.")] = None,
+    only: Annotated[Selection | None, typer.Option(help="Only these sentences.")] = None,
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Fill in from `corpus annotate`, with marks.")
     ] = False,

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from emenda.commands.options import AsJson, Name, group, server
+from emenda.commands.options import AsJson, Name, files_at, group, server
 from emenda.commands.round import SHOWN_METRICS, score_cells
 from emenda.output import output
-from emenda.terminal import counted, show, table, watching
+from emenda.terminal import counted, say_notes, show, table, watching
 from emenda_common.errors import Conflict
 
 app = group("List, train, export and add models.")
@@ -80,6 +80,55 @@ def add(
         client.evaluate_model(added)
         view = client.model(added)
         show(as_json, view, lambda: _models_table([view]))
+
+
+@app.command()
+def train_base(
+    name: Name,
+    files: Annotated[list[Path], typer.Argument(help="A treebank's CoNLL-U files.")],
+    licence: Annotated[str, typer.Option(help="The treebank's licence.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Train a model on a treebank from elsewhere, and make it a corpus's base."""
+    with server() as client:
+        with watching() as watch:
+            view = client.train_base(name, files_at(files, ".conllu"), licence=licence, watch=watch)
+        say_notes(view["notes"])
+        show(as_json, view, lambda: _models_table([view]))
+
+
+@app.command()
+def share(
+    label: Annotated[str, typer.Argument(help="Every corpus will know it as @LABEL.")],
+    model: _FileOrName,
+    encoder: Annotated[
+        bool, typer.Option("--encoder", help="MODEL is the zip of a Hugging Face encoder's folder.")
+    ] = False,
+) -> None:
+    """Offer a model or an encoder to every corpus."""
+    from emenda.client import is_model_file
+
+    with server() as client:
+        if is_model_file(model):
+            client.team.share_file(label, model, encoder=encoder)
+        else:
+            client.team.share_model(label, model)
+
+
+@app.command()
+def unshare(label: Annotated[str, typer.Argument(help="What it is shared as.")]) -> None:
+    """Withdraw an offer. A corpus that has taken the model keeps its copy."""
+    with server() as client:
+        client.team.unshare(label)
+
+
+@app.command()
+def shared(as_json: AsJson = False) -> None:
+    """List the models and encoders that are offered to every corpus."""
+    with server() as client:
+        offers = client.team.shared()
+    rows = [[each["name"], each["kind"]] for each in offers]
+    show(as_json, {"shared": offers}, lambda: table(["Name", "Kind"], rows, text_columns=2))
 
 
 @app.command()

@@ -24,7 +24,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text
 Out = Annotated[Path | None, typer.Option(help="Write this file instead of standard output.")]
 LexiconFile = Annotated[Path | None, typer.Option(help="A lexicon: JSON, CSV, TSV or .xlsx.")]
 Annotator = Annotated[
-    str | None, typer.Option(help="Who did the work. By default, your user name.")
+    str | None, typer.Option(help="Who did the work. By default, your account or your user name.")
 ]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Save as it is, even what undoes a correction.")
@@ -58,9 +58,12 @@ def server() -> AbstractContextManager["Client"]:
     return connect(on_start=on_start, on_wait=lambda what: say(f"Waiting for {what} to end."))
 
 
-def annotator_or_user(annotator: str | None) -> str:
+def annotator_or_user(annotator: str | None, client: "Client") -> str:
+    """With an account's token, the server knows who it is."""
+    if annotator or client.team.me()["account"]:
+        return annotator or ""
     try:
-        return annotator or getpass.getuser()
+        return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return ""
 

@@ -27,7 +27,7 @@ def submit_files(
             report = client.submit_files(
                 corpus,
                 files,
-                annotator=annotator_or_user(annotator),
+                annotator=annotator_or_user(annotator, client),
                 overwrite=overwrite,
                 outside_batches=outside_batches,
             )

@@ -22,7 +22,14 @@ from emenda_common.backup_format import FORMAT, MANIFEST, RECORDS, Manifest, ope
 from emenda_common.blobs import BlobStore
 from emenda_common.database import Database, require_current_schema
 from emenda_common.errors import Conflict, Failure, NotFound, Unavailable
-from emenda_common.tables import BlobReference, UtcTime, now, this_installation
+from emenda_common.tables import (
+    SHARED,
+    BlobReference,
+    UtcTime,
+    insert_if_absent,
+    now,
+    this_installation,
+)
 from emenda_common.validation import check_corpus_name
 from emenda_treebank.errors import InputError
 
@@ -42,8 +49,9 @@ def make_backup(database: Database, blobs: BlobStore, corpus: str | None) -> Ite
                 unreadable=[],
             )
             with records.write("backup") as copy:
-                _copy(live, copy, {name: name for name in names})
-                references = _references(copy, names)
+                copied = names if corpus else [*names, SHARED]
+                _copy(live, copy, {name: name for name in copied})
+                references = _references(copy, copied)
         sink = _Sink()
         with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             yield from _add(archive, RECORDS, path.open("rb"), sink)
@@ -75,12 +83,13 @@ def restore_backup(
                     raise InputError("To restore under another name, choose one corpus.")
             with database.read() as live:
                 _require_room(live, names)
-            references = _references(source, list(names))
+            copied = names if corpus or rename else names | {SHARED: SHARED}
+            references = _references(source, list(copied))
             for reference in set(references) - set(manifest.unreadable):
                 _unpack_blob(archive, reference, blobs)
             with database.write("restore") as live:
                 _require_room(live, names)
-                _copy(source, live, names)
+                _copy(source, live, copied)
     lost = [reference for reference in references if reference in manifest.unreadable]
     return {"corpora": list(names.values()), "unreadable": lost}
 
@@ -90,7 +99,8 @@ def repair_blobs(
 ) -> dict[str, list[str]]:
     """Put back each blob that the records refer to and that is missing or damaged."""
     with database.read() as live:
-        references = _references(live, _chosen(live, corpus, "The installation"))
+        names = _chosen(live, corpus, "The installation")
+        references = _references(live, names if corpus else [*names, SHARED])
     report: dict[str, list[str]] = {"repaired": [], "unreadable": []}
     with open_backup(file) as (archive, _):
         held = set(archive.namelist())
@@ -185,7 +195,11 @@ def _copy(source: Session, target: Session, names: Mapping[str, str]) -> None:
         rows = source.execute(query.execution_options(yield_per=2000)).mappings()
         for chunk in rows.partitions():
             renamed = [{**row, "corpus": names[row["corpus"]]} for row in chunk]
-            target.execute(sql.insert(destination), renamed)
+            own = [row for row in renamed if row["corpus"] != SHARED]
+            if own:
+                target.execute(sql.insert(destination), own)
+            if shared := [row for row in renamed if row["corpus"] == SHARED]:
+                target.execute(insert_if_absent(target, destination), shared)
 
 
 class _Sink(io.RawIOBase):

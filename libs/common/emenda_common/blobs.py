@@ -83,7 +83,7 @@ class BlobStore:
 
     def sweep(self, age: timedelta = timedelta(days=1)) -> None:
         """Delete the transfers that a crash left behind."""
-        for key, written in self.objects.list("transfers/"):
+        for key, written, _ in self.objects.list("transfers/"):
             if written < datetime.now(UTC) - age:
                 self.objects.delete(key)
 

@@ -1,17 +1,56 @@
 """The settings that each corpus chooses for itself."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from emenda_common.validation import validated
 from emenda_parser.settings import TrainingSettings
 
 _Count = Annotated[int, Field(ge=0, le=1_000_000)]
 _Positive = Annotated[int, Field(gt=0, le=1_000_000)]
-_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, int) else value)
 PAPER_BATCH_SIZE = 200
+
+
+def _listed(value: object) -> object:
+    """A list as people type one."""
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return [value] if isinstance(value, int) else value
+
+
+_ONE_OR_MORE = BeforeValidator(_listed)
+
+
+def _like(pattern: str, example: str) -> AfterValidator:
+    def check(labels: list[str]) -> list[str]:
+        if wrong := [each for each in labels if len(each) > 100 or not re.fullmatch(pattern, each)]:
+            raise ValueError(f"{wrong[0]!r} is not written like {example}")
+        return labels
+
+    return AfterValidator(check)
+
+
+_Labels = Annotated[list[str], _ONE_OR_MORE, Field(max_length=5000)]
+_Upos = Annotated[_Labels, _like(r"[A-Z]+", "NOUN")]
+_Xpos = Annotated[_Labels, _like(r"[^\s\0]+", "NN")]
+_Features = Annotated[
+    _Labels, _like(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*", "Case=Nom")
+]
+_Relations = Annotated[_Labels, _like(r"[a-z]+(:[a-z]+)?", "obl or obl:arg")]
+
+
+class Labels(BaseModel):
+    """What the editor offers beside UD's labels and those that the corrections use."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    upos: _Upos = Field([], description="Further tags for the editor to offer.")
+    xpos: _Xpos = Field([], description="The corpus's own tags, for the editor to offer.")
+    feats: _Features = Field([], description="Further features, such as `Function=Container`.")
+    deprel: _Relations = Field([], description="Further relations, such as `obl:arg`.")
 
 
 class CorpusSettings(BaseModel):
@@ -50,6 +89,10 @@ class CorpusSettings(BaseModel):
     keep_annotation: bool = Field(
         True, description="Whether pre-annotation keeps the lemmas and tags that were imported."
     )
+    double_share: float = Field(
+        0, ge=0, le=1, description="The share of each batch that two people annotate, blind."
+    )
+    labels: Labels = Field(Labels(), description="Labels for the editor, such as `labels.feats`.")
     training: TrainingSettings = Field(
         TrainingSettings(), description="The engine's settings, such as `training.seed`."
     )

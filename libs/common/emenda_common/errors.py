@@ -19,6 +19,14 @@ class Unauthenticated(Exception):
     """The credential is missing or wrong."""
 
 
+class Forbidden(Exception):
+    """The person's role does not allow it."""
+
+
+class TooMany(Exception):
+    """There were too many attempts. Later ones may be let through."""
+
+
 class Failure(Exception):
     """A fault of the installation's, not of the request."""
 
@@ -26,8 +34,10 @@ class Failure(Exception):
 ERRORS: dict[type[Exception], tuple[str, int]] = {
     InputError: ("INVALID_ARGUMENT", 400),
     Unauthenticated: ("UNAUTHENTICATED", 401),
+    Forbidden: ("PERMISSION_DENIED", 403),
     NotFound: ("NOT_FOUND", 404),
     Conflict: ("FAILED_PRECONDITION", 409),
+    TooMany: ("RESOURCE_EXHAUSTED", 429),
     Failure: ("INTERNAL", 500),
     Unavailable: ("UNAVAILABLE", 503),
 }

@@ -7,9 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
 
 from emenda_common.errors import Unavailable
+
+
+class Listed(NamedTuple):
+    key: str
+    written: datetime
+    size: int
 
 
 class Objects(Protocol):
@@ -23,8 +29,8 @@ class Objects(Protocol):
 
     def delete(self, key: str) -> None: ...
 
-    def list(self, prefix: str) -> Iterator[tuple[str, datetime]]:
-        """The keys in a folder and below it, each with the time when it was written."""
+    def list(self, prefix: str) -> Iterator[Listed]:
+        """What lies in a folder and below it."""
 
     def check(self) -> None: ...
 
@@ -62,12 +68,12 @@ class FolderObjects:
         with self._guard():
             (self._folder / key).unlink(missing_ok=True)
 
-    def list(self, prefix: str) -> Iterator[tuple[str, datetime]]:
+    def list(self, prefix: str) -> Iterator[Listed]:
         for path in (self._folder / prefix).rglob("*"):
             with self._guard(), suppress(FileNotFoundError):
                 if path.is_file():
-                    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-                    yield path.relative_to(self._folder).as_posix(), written
+                    key, facts = path.relative_to(self._folder).as_posix(), path.stat()
+                    yield Listed(key, datetime.fromtimestamp(facts.st_mtime, UTC), facts.st_size)
 
     def check(self) -> None:
         with self._guard():

@@ -9,6 +9,7 @@ from typing import Any
 
 import grpc
 
+from emenda_common import access
 from emenda_common.errors import ERRORS, Failure, Unauthenticated, Unavailable
 from emenda_common.settings import ServiceName, Settings, reveal
 from emenda_common.stubs.controller_pb2_grpc import ControllerServiceStub
@@ -17,6 +18,7 @@ from emenda_common.stubs.evaluation_pb2_grpc import EvaluationServiceStub
 from emenda_common.stubs.inference_pb2_grpc import InferenceServiceStub
 from emenda_common.stubs.sampling_pb2_grpc import SamplingServiceStub
 from emenda_common.stubs.training_pb2_grpc import TrainingServiceStub
+from emenda_common.stubs.workbench_pb2_grpc import WorkbenchServiceStub
 
 SHORT_DEADLINE = 90
 LONG_DEADLINE = 3600
@@ -79,6 +81,10 @@ class Services:
         return CorpusServiceStub(self._channel("corpus"))
 
     @cached_property
+    def workbench(self) -> WorkbenchServiceStub:
+        return WorkbenchServiceStub(self._channel("corpus"))
+
+    @cached_property
     def sampling(self) -> SamplingServiceStub:
         return SamplingServiceStub(self._channel("sampling"))
 
@@ -128,7 +134,8 @@ class _Caller(grpc.UnaryUnaryClientInterceptor):
         if self._closed.is_set():
             raise Unavailable("The server is stopping.")
         timeout = details.timeout or SHORT_DEADLINE
-        call = continuation(_Details(details.method, timeout, self._metadata), request)
+        metadata = [*self._metadata, *access.actor_metadata(request)]
+        call = continuation(_Details(details.method, timeout, metadata), request)
         code = call.code().name
         if code == "OK":
             return call

@@ -15,6 +15,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from prometheus_client import Counter, Gauge, Histogram
 
+from emenda_common import access
 from emenda_common.blobs import BlobStore
 from emenda_common.errors import ERRORS, Conflict, Failure, Unavailable
 from emenda_common.rpc_client import MESSAGE_LIMITS, WRITTEN_FOR_PEOPLE, read_tls
@@ -49,6 +50,8 @@ class Service(ABC):
     """A servicer, with what its server needs to know of it."""
 
     name: ClassVar[ServiceName]
+    also_serves: ClassVar[Sequence[str]] = ()
+    """The full names of its further contracts."""
 
     def __init__(self, settings: Settings) -> None:
         self.blobs = BlobStore.from_settings(settings)
@@ -89,7 +92,7 @@ class RpcServer:
         self._health.set("liveness", _SERVING)
         service.add_to(self._server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        names = [self._names[1], health.SERVICE_NAME, reflection.SERVICE_NAME]
+        names = [self._names[1], *service.also_serves, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)
         self.port = _listen(self._server, host, port, settings.tls_dir)
         self._servers = [self._server]
@@ -172,6 +175,7 @@ class _Gate(grpc.ServerInterceptor):
         facts = {"service": self._service, "method": method}
         try:
             try:
+                access.check_call(method, request, context.invocation_metadata())
                 return answer(request, context)
             except tuple(ERRORS):
                 raise
@@ -192,7 +196,7 @@ class _Gate(grpc.ServerInterceptor):
             seconds = time.perf_counter() - began
             _CALLS.labels(self._service, method, code).inc()
             _SECONDS.labels(self._service, method).observe(seconds)
-            polled = code == "OK" and method.startswith(("Get", "List", "Run"))
+            polled = code == "OK" and method.startswith(("Get", "List", "Run", "Open", "Take"))
             facts |= {"code": code, "seconds": f"{seconds:.4f}"}
             _log.log(logging.DEBUG if polled else logging.INFO, "call", extra=facts)
 

@@ -15,6 +15,7 @@ from minio import Minio, S3Error
 from minio.error import MinioException
 
 from emenda_common.errors import Unavailable
+from emenda_common.objects import Listed
 from emenda_common.settings import Settings, reveal
 from emenda_treebank.errors import InputError
 
@@ -79,10 +80,11 @@ class S3Objects:
         with self._guard():
             self._client.remove_object(self._bucket, key)
 
-    def list(self, prefix: str) -> Iterator[tuple[str, datetime]]:
+    def list(self, prefix: str) -> Iterator[Listed]:
         with self._guard():
             for item in self._client.list_objects(self._bucket, prefix, recursive=True):
-                yield item.object_name or "", item.last_modified or datetime.now(UTC)
+                written = item.last_modified or datetime.now(UTC)
+                yield Listed(item.object_name or "", written, item.size or 0)
 
     def check(self) -> None:
         self._bucket_seen = False

@@ -27,12 +27,33 @@ class Settings(BaseSettings):
     )
     token: SecretStr | None = Field(
         None,
-        description="The access token. Without it, a server makes one and keeps it in the home "
-        "folder as `token`.",
+        description="The access token: the installation's own or, for a command, an API token. "
+        "Without it, a server makes one and keeps it in the home folder as `token`.",
     )
     host: str = Field("127.0.0.1", description="The address that `emenda serve` listens on.")
     max_upload_mb: int = Field(
         2048, gt=0, description="The most that one request may upload, in megabytes."
+    )
+    public_url: str | None = Field(
+        None,
+        pattern=_STORE_URL,
+        description="The address at which people reach the web service, such as "
+        "`https://emenda.example.org`. Needed for OIDC.",
+    )
+    oidc_issuer: str | None = Field(
+        None,
+        pattern=r"^https://|^http://(localhost|127\.0\.0\.1)[:/]",
+        description="The OpenID Connect provider's issuer URL. With it, people sign in there.",
+    )
+    oidc_client_id: str = Field("emenda", description="The client's ID at the provider.")
+    oidc_client_secret: SecretStr | None = Field(None, description="The client's secret.")
+    oidc_scopes: str = Field(
+        "openid profile email",
+        description="The scopes to ask for. Add `groups` if the provider needs it to send them.",
+    )
+    oidc_groups_claim: str = Field("groups", description="The claim that lists a person's groups.")
+    oidc_admin_group: str | None = Field(
+        None, description="The group whose members are administrators."
     )
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
         "INFO", description="The least severe log lines to write."

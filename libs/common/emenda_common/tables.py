@@ -38,6 +38,10 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+SHARED = "*"
+"""Stands for the corpus in rows that are every corpus's, which a whole backup holds too. Rows that
+must never leave the installation have an empty name there."""
+
 Blob = Annotated[str, BlobType]
 Created = Annotated[datetime, mapped_column(default=now)]
 TextKey = Annotated[str, mapped_column(primary_key=True)]
@@ -77,6 +81,11 @@ def this_installation(session: Session) -> InstallationRow:
     return session.get_one(InstallationRow, "")
 
 
+def insert_if_absent(session: Session, table: Any) -> Any:
+    dialect: Any = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
+    return dialect.insert(table).on_conflict_do_nothing()
+
+
 @event.listens_for(Session, "before_flush")
 def _record_references(session: Session, *_: object) -> None:
     """Record a blob in the transaction that first refers to it, so that none can be forgotten."""
@@ -87,6 +96,4 @@ def _record_references(session: Session, *_: object) -> None:
         if isinstance(column.type, BlobType) and (blob := getattr(row, column.name))
     ]
     if references:
-        dialect: Any = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
-        statement = dialect.insert(BlobReference).on_conflict_do_nothing()
-        session.connection().execute(statement, references)
+        session.connection().execute(insert_if_absent(session, BlobReference), references)

@@ -3,4 +3,7 @@
 from typing import Literal
 
 Status = Literal["unannotated", "corrected", "gold"]
+Selection = Literal["unannotated", "corrected", "gold", "reserved", "review", "excluded"]
+"""The statuses that can be exported. Only those of `Status` can be imported."""
+Role = Literal["viewer", "annotator", "manager"]
 Format = Literal["conllu", "brat"]

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
 
-from emenda_treebank.sentence import COLUMNS, MISSING, Row, Sentence, compose
+from emenda_treebank.alignment import paired, value_of
+from emenda_treebank.sentence import COLUMNS, Sentence
 
 HEAD_OR_RELATION = "head_or_relation"
 RATES = (HEAD_OR_RELATION, *COLUMNS, "any")
@@ -29,22 +29,9 @@ def changed_columns(shown: Sentence, corrected: Sentence) -> Iterator[list[str]]
     A word made by splitting or merging has changed in all. Heads are compared as words, not as
     numbers, so that renumbering changes nothing.
     """
-    before, after = shown.words, corrected.words
-    old_forms, new_forms = ([compose(word.form) for word in words] for words in (before, after))
-    origin: dict[str, Row] = {}
-    matcher = SequenceMatcher(None, old_forms, new_forms, autojunk=False)
-    for old, new, size in matcher.get_matching_blocks():
-        origin |= {after[new + step].id: before[old + step] for step in range(size)}
-    old_ids = {"0": "0", MISSING: MISSING} | {new: word.id for new, word in origin.items()}
-    for word in after:
-        if (earlier := origin.get(word.id)) is None:
-            yield list(COLUMNS)
-            continue
-        renumbered = word._replace(head=old_ids.get(word.head, ""))
-        yield [name for name in COLUMNS if _value(earlier, name) != _value(renumbered, name)]
-
-
-def _value(word: Row, column: str) -> object:
-    if column == "feats":
-        return set(word.feats.split("|"))
-    return compose(getattr(word, column))
+    for earlier, word in paired(shown, corrected):
+        yield [
+            name
+            for name in COLUMNS
+            if not earlier or value_of(earlier, name) != value_of(word, name)
+        ]

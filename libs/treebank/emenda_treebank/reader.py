@@ -32,6 +32,13 @@ def read_conllu_text(text: str, source: str = "text", notes: Notes | None = None
     return list(read_conllu(io.BytesIO(text.encode()), source, notes))
 
 
+def read_one_sentence(text: str) -> Sentence:
+    sentences = list(read_conllu(io.BytesIO(text.encode(errors="replace")), "sentence"))
+    if len(sentences) != 1:
+        raise InputError(f"One sentence was expected, and there are {len(sentences)}.")
+    return sentences[0]
+
+
 def id_prefix(source: str) -> str:
     """A file's name as it can stand in a `sent_id`."""
     return re.sub(r"[\s/]+", "-", PurePath(source).stem) or "sentence"

@@ -63,4 +63,10 @@ def registered_labels(language: str) -> tuple[set[str], set[str], dict[str, set[
             for name, entry in data.get_feats_for_language(language).items()
             if entry["permitted"]
         }
+        if not features:  # UD does not know the language
+            features = {
+                name: {*entry["uvalues"], *entry["unused_uvalues"]}
+                for name, entry in data.get_feats_for_language("en").items()
+                if entry["type"] == "universal"
+            }
         return set(data.upos), relations, {name: each for name, each in features.items() if each}

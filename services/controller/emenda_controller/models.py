@@ -13,9 +13,9 @@ from emenda_common.messages import to_plain
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import controller_pb2 as pb
 from emenda_common.stubs.inference_pb2 import DescribeModelRequest
-from emenda_common.tables import now
+from emenda_common.tables import SHARED, now
 from emenda_controller.surroundings import Surroundings
-from emenda_controller.tables import BASELINE, ModelRow, RunRow
+from emenda_controller.tables import BASELINE, MODEL, ModelRow, RoundRow, RunRow, SharedRow
 
 
 def find_model(session: Session, name: str) -> ModelRow:
@@ -36,6 +36,14 @@ def current_model(session: Session, corpus: str) -> ModelRow | None:
     return latest or base_model(session, corpus)
 
 
+def adviser(session: Session, corpus: str, number: int) -> ModelRow | None:
+    """A round's own model if it has one: another's advice would differ from what is on screen."""
+    row = session.get(RoundRow, (corpus, number))
+    if row and row.preannotated_by:
+        return session.get(ModelRow, (corpus, row.preannotated_by))
+    return current_model(session, corpus)
+
+
 def started_with_model(session: Session, corpus: str) -> bool:
     """Whether there is a model that the rounds did not have to make."""
     given = select(ModelRow).where(
@@ -48,20 +56,29 @@ def clear_base(session: Session, corpus: str) -> None:
     session.execute(update(ModelRow).filter_by(corpus=corpus).values(base=False))
 
 
-def register(session: Session, run: RunRow, label: str, kind: str) -> None:
+def make_base(session: Session, model: ModelRow) -> None:
+    clear_base(session, model.corpus)
+    model.base = True
+
+
+def label_from(origin: str) -> str:
+    return "from-" + re.sub(r"[^\w.-]+", "-", origin).strip("-")[:60]
+
+
+def register(session: Session, run: RunRow, label: str, kind: str) -> ModelRow:
     """Make a finished run's result a model of its corpus."""
     if model := session.get(ModelRow, (run.corpus, label)):
         model.chosen_at = now()
     else:
-        session.add(
-            ModelRow(
-                corpus=run.corpus,
-                label=label,
-                kind=kind,
-                content=run.result,
-                description=run.description,
-            )
+        model = ModelRow(
+            corpus=run.corpus,
+            label=label,
+            kind=kind,
+            content=run.result,
+            description=run.description,
         )
+        session.add(model)
+    return model
 
 
 def describe(around: Surroundings, blob: str, name: str) -> dict[str, Any]:
@@ -71,22 +88,30 @@ def describe(around: Surroundings, blob: str, name: str) -> dict[str, Any]:
     )
 
 
+def source_of(
+    around: Surroundings, request: pb.AddModelRequest | pb.ShareRequest
+) -> tuple[str, dict[str, Any], str]:
+    """The name, description and lasting blob of a model that is uploaded, shared or a corpus's."""
+    if request.HasField("file"):
+        description = describe(around, request.file.content_blob, request.file.name)
+        with around.blobs.open(request.file.content_blob) as file:
+            return PurePath(request.file.name).stem, description, around.blobs.put(file)
+    with around.read() as session:
+        shared = session.get(SharedRow, (SHARED, request.model[1:]))
+        if shared and shared.kind == MODEL and request.model.startswith("@"):
+            return shared.label, shared.description, shared.content
+        source = find_model(session, request.model)
+    return source.name, source.description, source.content
+
+
 def add_model(around: Surroundings, request: pb.AddModelRequest) -> ModelRow:
     """Copy a model into a corpus, so that the corpus does not depend on where it came from."""
     around.setup(request.corpus)
-    if request.HasField("file"):
-        origin = PurePath(request.file.name).stem
-        description = describe(around, request.file.content_blob, request.file.name)
-        with around.blobs.open(request.file.content_blob) as file:
-            content = around.blobs.put(file)
-    else:
-        with around.read() as session:
-            source = find_model(session, request.model)
-        origin, description, content = source.name, source.description, source.content
+    origin, description, content = source_of(around, request)
     with around.write() as session:
         same = select(ModelRow).filter_by(corpus=request.corpus, content=content)
         if (model := session.scalar(same.limit(1))) is None:
-            label = "from-" + re.sub(r"[^\w.-]+", "-", origin)[:60]
+            label = label_from(origin)
             if session.get(ModelRow, (request.corpus, label)):
                 label += f"-{digest_of(content)[:8]}"
             model = ModelRow(
@@ -98,6 +123,5 @@ def add_model(around: Surroundings, request: pb.AddModelRequest) -> ModelRow:
             )
             session.add(model)
         if request.base:
-            clear_base(session, request.corpus)
-            model.base = True
+            make_base(session, model)
     return model

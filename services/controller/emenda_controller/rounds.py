@@ -93,12 +93,13 @@ def finish(around: Surroundings, seen: RoundRow) -> None:
         raise Conflict(f"Round {seen.number} of {seen.corpus} is still {seen.state}.")
     if seen.state != CORRECTING:
         return
-    if not count_batch(around, seen).corrected.sentences:
+    if not (batch := count_batch(around, seen)).corrected.sentences:
         raise Conflict(
             f"Round {seen.number} of {seen.corpus} has no corrected sentence yet. "
-            "Send some with `emenda round submit`."
+            "Accept some in the editor, or send some with `emenda round submit`."
         )
     with changing(around, seen) as (_, row):
+        row.drawn_sentences, row.drawn_words = batch.drawn.sentences, batch.drawn.words
         move(row, TRAINING)
     # The training step would close it too, but a save made after this call must not count in it.
     close_batch(around, seen)

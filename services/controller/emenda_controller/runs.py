@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,14 +13,23 @@ from emenda_common.stubs import training_pb2 as pb
 from emenda_common.tables import now
 from emenda_controller import models
 from emenda_controller.surroundings import Setup, Surroundings
-from emenda_controller.tables import DONE, FAILED, RUNNING, WAITING, RunRow
+from emenda_controller.tables import BASELINE, DONE, FAILED, RUNNING, WAITING, RunRow
 
 _MAX_INTERRUPTIONS = 10
+# Progress is recorded every second or so. A longer silence means that nothing was running.
+_LONGEST_STEP_SECONDS = 300
 
 
-def queue(session: Session, corpus: str, snapshot: str, setup: Setup) -> RunRow:
+class Treebank(NamedTuple):
+    name: str
+    licence: str
+
+
+def queue(
+    session: Session, corpus: str, snapshot: str, setup: Setup, treebank: Treebank | None = None
+) -> RunRow:
     """The run for these inputs: the one there is, unless it failed, and otherwise a new attempt."""
-    base = models.base_model(session, corpus)
+    base = None if treebank else models.base_model(session, corpus)
     inputs = {
         "corpus": corpus,
         "snapshot": snapshot,
@@ -28,6 +38,8 @@ def queue(session: Session, corpus: str, snapshot: str, setup: Setup) -> RunRow:
         "licence": setup.settings.licence,
         "settings": setup.settings.training.model_dump(mode="json"),
     }
+    if treebank:
+        inputs |= {"treebank": treebank.name, "licence": treebank.licence}
     key = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
     if (run := session.get(RunRow, (corpus, key))) is None:
         session.add(run := RunRow(key=key, state=WAITING, **inputs))
@@ -58,6 +70,7 @@ def follow(around: Surroundings, run: RunRow) -> bool:
     """Have a running run's attempt going, and record how it stands. True if it has ended."""
     inputs = pb.TrainingInputs(
         corpus=run.corpus,
+        data_name=run.treebank or "",
         licence=run.licence,
         snapshot_blob=run.snapshot,
         lexicon_blob=run.lexicon or "",
@@ -75,6 +88,10 @@ def follow(around: Surroundings, run: RunRow) -> bool:
     with around.write() as session:
         if (row := still_running(session, run)) is None:
             return True
+        moment = now()
+        if row.followed_at and (status.step > row.step or status.model_blob):
+            row.seconds += min((moment - row.followed_at).total_seconds(), _LONGEST_STEP_SECONDS)
+        row.followed_at = moment if going else None
         row.cause, row.step, row.steps, row.log = cause, status.step, status.steps, status.log
         if status.state == pb.ATTEMPT_STATE_DONE:
             row.state, row.result, row.description = DONE, status.model_blob, description
@@ -98,7 +115,9 @@ def still_running(session: Session, run: RunRow) -> RunRow | None:
 
 def name_result(session: Session, run: RunRow) -> None:
     if run.state == DONE and run.label:
-        models.register(session, run, run.label, "trained")
+        model = models.register(session, run, run.label, BASELINE if run.treebank else "trained")
+        if run.treebank:
+            models.make_base(session, model)
 
 
 def fail(around: Surroundings, run: RunRow, cause: str) -> None:

@@ -5,22 +5,32 @@ from contextlib import suppress
 
 import grpc
 from prometheus_client import REGISTRY
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from emenda_common.database import Database
-from emenda_common.errors import Conflict, NotFound
-from emenda_common.rpc_client import LONG_DEADLINE, Services
+from emenda_common.errors import NotFound
+from emenda_common.rpc_client import Services
 from emenda_common.rpc_server import Context, Service
 from emenda_common.settings import Settings
 from emenda_common.stubs import controller_pb2 as pb
 from emenda_common.stubs import controller_pb2_grpc as rpc
-from emenda_common.stubs.corpus_pb2 import STATUS_CORRECTED, ExportSentencesRequest
+from emenda_common.stubs.inference_pb2 import AdviseRequest
 from emenda_common.tables import now
-from emenda_controller import annotations, evaluations, models, rounds, runs, views
+from emenda_controller import (
+    annotations,
+    evaluations,
+    gold_sets,
+    models,
+    rounds,
+    runs,
+    sharing,
+    trainings,
+    views,
+)
 from emenda_controller.driver import Driver
 from emenda_controller.metrics import RecordMetrics
 from emenda_controller.surroundings import Surroundings
-from emenda_controller.tables import ChoreRow, ModelRow, RoundRow, RunRow
+from emenda_controller.tables import ChoreRow, ModelRow, RoundRow, RunRow, SharedRow
 
 
 class ControllerService(Service, rpc.ControllerServiceServicer):
@@ -70,20 +80,23 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
             rows = session.scalars(query.order_by(RoundRow.corpus, RoundRow.number)).all()
         return pb.ListRoundsResponse(rounds=[views.round_view(self._around, row) for row in rows])
 
-    def TrainModel(self, request: pb.TrainModelRequest, _: Context) -> pb.TrainModelResponse:
-        setup = self._around.setup(request.corpus)
-        snapshot = self._around.services.corpus.ExportSentences(
-            ExportSentencesRequest(corpus=request.corpus, status=STATUS_CORRECTED, lasting=True),
-            timeout=LONG_DEADLINE,
+    def DrawGold(self, request: pb.DrawGoldRequest, _: Context) -> pb.DrawGoldResponse:
+        return pb.DrawGoldResponse(drawn=gold_sets.draw_gold(self._around, request))
+
+    def GetAdvice(self, request: pb.GetAdviceRequest, _: Context) -> pb.GetAdviceResponse:
+        lexicon = self._around.setup(request.corpus).lexicon_blob
+        with self._around.read() as session:
+            model = models.adviser(session, request.corpus, request.round)
+        asking = AdviseRequest(
+            conllu=request.conllu, model_blob=model.content if model else "", lexicon_blob=lexicon
         )
-        if not snapshot.sentences:
-            raise Conflict(f"The corpus {request.corpus} has no corrected sentence to train on.")
-        with self._around.write() as session:
-            run = runs.queue(session, request.corpus, snapshot.conllu_blob, setup)
-            run.label = f"run-{run.key[:8]}"
-            runs.name_result(session, run)
+        return pb.GetAdviceResponse(advice=self._around.services.inference.Advise(asking))
+
+    def TrainModel(self, request: pb.TrainModelRequest, _: Context) -> pb.TrainModelResponse:
+        train = trainings.on_treebank if request.treebank else trainings.on_corrections
+        run, notes = train(self._around, request)
         self.driver.wake()
-        return pb.TrainModelResponse(run=views.run_view(run))
+        return pb.TrainModelResponse(run=views.run_view(run), notes=notes)
 
     def GetRun(self, request: pb.GetRunRequest, _: Context) -> pb.GetRunResponse:
         query = select(RunRow).filter_by(corpus=request.corpus).order_by(RunRow.queued_at.desc())
@@ -113,6 +126,30 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
         with self._around.write() as session:
             models.clear_base(session, request.corpus)
         return pb.ClearBaseResponse()
+
+    def Share(self, request: pb.ShareRequest, _: Context) -> pb.ShareResponse:
+        return pb.ShareResponse(shared=sharing.view(sharing.share(self._around, request)))
+
+    def Unshare(self, request: pb.UnshareRequest, _: Context) -> pb.UnshareResponse:
+        sharing.unshare(self._around, request.label)
+        return pb.UnshareResponse()
+
+    def ListShared(self, _: pb.ListSharedRequest, __: Context) -> pb.ListSharedResponse:
+        with self._around.read() as session:
+            rows = session.scalars(select(SharedRow).order_by(SharedRow.label))
+            return pb.ListSharedResponse(shared=[sharing.view(row) for row in rows])
+
+    def MeasureTraining(
+        self, _: pb.MeasureTrainingRequest, __: Context
+    ) -> pb.MeasureTrainingResponse:
+        query = select(RunRow.corpus, func.sum(RunRow.seconds), func.count()).group_by(
+            RunRow.corpus
+        )
+        report = pb.MeasureTrainingResponse()
+        with self._around.read() as session:
+            for corpus, seconds, count in session.execute(query):
+                report.seconds[corpus], report.runs[corpus] = seconds, count
+        return report
 
     def GetModel(self, request: pb.GetModelRequest, _: Context) -> pb.GetModelResponse:
         with self._around.read() as session:

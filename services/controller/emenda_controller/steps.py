@@ -9,7 +9,7 @@ from collections.abc import Callable
 from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.errors import Conflict
 from emenda_common.rpc_client import LONG_DEADLINE
-from emenda_common.stubs import corpus_pb2, evaluation_pb2, inference_pb2, sampling_pb2
+from emenda_common.stubs import corpus_pb2, evaluation_pb2, sampling_pb2
 from emenda_controller import evaluations, models, runs
 from emenda_controller.rounds import changing, close_batch, count_batch, move
 from emenda_controller.surroundings import Surroundings
@@ -60,12 +60,10 @@ def _draw(around: Surroundings, seen: RoundRow) -> list[int]:
             max_words=settings.batch_words or 0,
             seed=f"{settings.seed}/{seen.number}",
         )
-        drawn = around.services.sampling.Draw(
-            sampling_pb2.DrawRequest(pool_blob=pool.pool_blob, plan=plan), timeout=LONG_DEADLINE
-        )
-    if not drawn.sentences:
+        drawn = around.draw(pool.pool_blob, plan)
+    if not drawn:
         raise InputError(f"No sentence fits in batch_words = {settings.batch_words}. Raise it.")
-    return list(drawn.sentences)
+    return drawn
 
 
 def _size(around: Surroundings, seen: RoundRow, settings: CorpusSettings) -> int:
@@ -81,18 +79,7 @@ def preannotate(around: Surroundings, seen: RoundRow) -> bool:
     batch = services.corpus.ExportBatch(
         corpus_pb2.ExportBatchRequest(corpus=seen.corpus, round=seen.number)
     )
-    keep = setup.settings.keep_annotation
-    with around.blobs.using(batch.batch_blob):
-        annotated = services.inference.Annotate(
-            inference_pb2.AnnotateRequest(
-                conllu_blob=batch.batch_blob,
-                model_blob=model.content if model else "",
-                lexicon_blob=setup.lexicon_blob,
-                given=inference_pb2.GIVEN_KEPT if keep else inference_pb2.GIVEN_REPLACED,
-                with_confidence=True,
-            ),
-            timeout=LONG_DEADLINE,
-        )
+    annotated = around.preannotate(batch.batch_blob, model.content if model else "", setup)
     services.corpus.SetPreannotation(
         corpus_pb2.SetPreannotationRequest(
             corpus=seen.corpus,

@@ -14,6 +14,7 @@ TRAINING, EVALUATING, DONE, FAILED = "training", "evaluating", "done", "failed"
 ROUND_STATES = (SAMPLING, PRE_ANNOTATING, CORRECTING, TRAINING, EVALUATING, DONE, FAILED)
 WAITING, RUNNING = "waiting", "running"
 BASELINE = "baseline"
+MODEL, ENCODER = "model", "encoder"
 
 LOCK = "controller"
 """Every write of every controller holds this lock, and makes no call while it does."""
@@ -71,6 +72,11 @@ class RunRow(Table):
     """The label that the model is to get, where no round will give it one."""
     result: Mapped[Blob | None]
     description: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    treebank: Mapped[str | None]
+    """The name of the treebank from elsewhere that it trains the corpus's base on."""
+    seconds: Mapped[float] = mapped_column(default=0)
+    """The time spent training, over all attempts."""
+    followed_at: Mapped[datetime | None]
 
     @property
     def worker_key(self) -> str:
@@ -93,6 +99,17 @@ class ModelRow(Table):
     @property
     def name(self) -> str:
         return model_name(self.corpus, self.label)
+
+
+class SharedRow(Table):
+    """A model or an encoder that every corpus may use."""
+
+    __tablename__ = "shared"
+
+    label: Mapped[TextKey]
+    kind: Mapped[str]
+    content: Mapped[Blob]
+    description: Mapped[dict[str, Any]]
 
 
 class EvaluationRow(Table):

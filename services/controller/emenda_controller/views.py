@@ -52,7 +52,9 @@ def round_view(around: Surroundings, row: RoundRow) -> pb.Round:
         batch_ready=step not in (SAMPLING, PRE_ANNOTATING),
     )
     if step in (CORRECTING, TRAINING) and row.words is None:
-        view.corrected.CopyFrom(count_batch(around, row).corrected)
+        batch = count_batch(around, row)  # splits, merges and exclusions change what was drawn
+        view.drawn.CopyFrom(batch.drawn)
+        view.corrected.CopyFrom(batch.corrected)
     if step == TRAINING and row.run:
         with around.read() as session:
             view.training.CopyFrom(run_view(session.get_one(RunRow, (row.corpus, row.run))))

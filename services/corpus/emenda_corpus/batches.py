@@ -1,7 +1,9 @@
 """Batches: the pool that they are drawn from, what the annotator is shown, and their closing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import ceil
 from pathlib import PurePath
+from random import Random
 from typing import Any, TypeVar
 
 from sqlalchemy import Select, and_, func, insert, select
@@ -12,12 +14,14 @@ from emenda_common.errors import Conflict, NotFound
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_common.stubs.sampling_pb2 import Pool
 from emenda_common.tables import now
-from emenda_corpus import exports
+from emenda_corpus import corpora, exports
 from emenda_corpus.chunking import chunks
 from emenda_corpus.tables import (
     CORRECTED,
-    GOLD,
+    GONE,
     IMPORTED,
+    IN_ORDER,
+    IN_POOL,
     UNANNOTATED,
     BatchRow,
     DrawnRow,
@@ -28,22 +32,19 @@ from emenda_corpus.tables import (
 from emenda_treebank.sentence import Sentence
 
 _Query = TypeVar("_Query", bound=Select[*tuple[Any, ...]])
-_IS_DRAWN = and_(DrawnRow.corpus == SentenceRow.corpus, DrawnRow.sentence == SentenceRow.number)
+IS_DRAWN = and_(DrawnRow.corpus == SentenceRow.corpus, DrawnRow.sentence == SentenceRow.number)
 
 
 def pool_of(session: Session, corpus: str, file: str) -> Pool:
     available = and_(SentenceRow.status == UNANNOTATED, DrawnRow.batch.is_(None))
     query = (
         select(SentenceRow.number, SentenceRow.words, SentenceRow.length, available)
-        .outerjoin(DrawnRow, _IS_DRAWN)
-        .where(SentenceRow.corpus == corpus, SentenceRow.status != GOLD)
-        .order_by(SentenceRow.number)
+        .outerjoin(DrawnRow, IS_DRAWN)
+        .where(SentenceRow.corpus == corpus, SentenceRow.status.in_(IN_POOL))
+        .order_by(*IN_ORDER)
     )
     if file:
-        files = session.scalars(select(FileRow).filter_by(corpus=corpus))
-        named = [row.number for row in files if file in (row.name, PurePath(row.name).name)]
-        if not named:
-            raise NotFound(f"No file named {file!r} was imported into {corpus}.")
+        named = [row.number for row in files_named(session, corpus, file)]
         query = query.where(SentenceRow.file.in_(named))
     pool = Pool()
     for rows in session.execute(query.execution_options(yield_per=20_000)).partitions():
@@ -52,13 +53,32 @@ def pool_of(session: Session, corpus: str, file: str) -> Pool:
     return pool
 
 
+def files_named(session: Session, corpus: str, name: str) -> list[FileRow]:
+    files = session.scalars(select(FileRow).filter_by(corpus=corpus).order_by(FileRow.number))
+    if named := [row for row in files if name in (row.name, PurePath(row.name).name)]:
+        return named
+    raise NotFound(f"No file named {name!r} was imported into {corpus}.")
+
+
 def create_batch(session: Session, corpus: str, number: int, sentences: Sequence[int]) -> None:
     if session.get(BatchRow, (corpus, number)):
         return
+    require_undrawn(session, corpus, sentences)
+    settings = corpora.settings_of(corpora.find_corpus(session, corpus))
+    doubles = ceil(round(settings["double_share"] * len(sentences), 6))
+    twice = set(Random(f"{settings['seed']}/{number}/twice").sample(list(sentences), doubles))
     session.add(BatchRow(corpus=corpus, number=number))
     session.flush()
     for chunk in chunks(sentences):
-        free = select(func.count()).select_from(SentenceRow).outerjoin(DrawnRow, _IS_DRAWN)
+        key = {"corpus": corpus, "batch": number}
+        session.execute(
+            insert(DrawnRow), [key | {"sentence": n, "twice": n in twice} for n in chunk]
+        )
+
+
+def require_undrawn(session: Session, corpus: str, sentences: Sequence[int]) -> None:
+    for chunk in chunks(sentences):
+        free = select(func.count()).select_from(SentenceRow).outerjoin(DrawnRow, IS_DRAWN)
         free = free.where(
             SentenceRow.corpus == corpus,
             SentenceRow.number.in_(chunk),
@@ -67,8 +87,6 @@ def create_batch(session: Session, corpus: str, number: int, sentences: Sequence
         )
         if session.scalar(free) != len(chunk):
             raise Conflict("Some of the sentences were drawn, corrected or made gold meanwhile.")
-        drawn = [{"corpus": corpus, "sentence": each, "batch": number} for each in chunk]
-        session.execute(insert(DrawnRow), drawn)
 
 
 def find_batch(session: Session, corpus: str, number: int) -> BatchRow:
@@ -93,6 +111,7 @@ def batch_texts(session: Session, batch: BatchRow, *, remaining: bool) -> Iterat
     latest = (
         select(func.max(later.number))
         .where(later.corpus == SentenceRow.corpus, later.sentence == SentenceRow.number)
+        .where(~later.aside)
         .scalar_subquery()
     )
     query = _in_batch(select(RevisionRow.kind, RevisionRow.conllu, DrawnRow.shown), batch).join(
@@ -104,14 +123,13 @@ def batch_texts(session: Session, batch: BatchRow, *, remaining: bool) -> Iterat
         ),
     )
     if remaining:
-        query = query.where(SentenceRow.status == UNANNOTATED)
+        query = query.where(SentenceRow.status != CORRECTED)
     for kind, conllu, shown in session.execute(query):
         yield shown if kind == IMPORTED and shown else conllu
 
 
 def set_preannotation(session: Session, batch: BatchRow, sentences: Iterable[Sentence]) -> None:
-    drawn = select(DrawnRow).filter_by(corpus=batch.corpus, batch=batch.number)
-    rows = session.scalars(drawn.order_by(DrawnRow.sentence)).all()
+    rows = session.scalars(_in_batch(select(DrawnRow), batch)).all()
     for row, sentence in zip(rows, sentences, strict=True):
         row.shown = sentence.to_conllu()
 
@@ -137,7 +155,8 @@ def _in_batch(query: _Query, batch: BatchRow) -> _Query:
     numbers = select(member.sentence).filter_by(corpus=batch.corpus, batch=batch.number)
     return (
         query.select_from(SentenceRow)
-        .join(DrawnRow, _IS_DRAWN)
+        .join(DrawnRow, IS_DRAWN)
         .where(SentenceRow.corpus == batch.corpus, SentenceRow.number.in_(numbers))
-        .order_by(SentenceRow.number)
+        .where(SentenceRow.status.not_in(GONE))
+        .order_by(*IN_ORDER)
     )

@@ -1,9 +1,9 @@
 """Corpora as wholes: their settings, sizes and lexicons."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
-from sqlalchemy import func, select
+from sqlalchemy import LargeBinary, cast, func, select
 from sqlalchemy.orm import Session
 
 from emenda_common.blobs import BlobStore
@@ -11,8 +11,10 @@ from emenda_common.corpus_settings import CorpusSettings, changed
 from emenda_common.errors import NotFound
 from emenda_common.messages import to_struct
 from emenda_common.stubs import corpus_pb2 as pb
+from emenda_common.tables import BlobReference
 from emenda_common.validation import check_corpus_name
-from emenda_corpus.tables import CorpusRow, LexiconRow, SentenceRow
+from emenda_common.vocabulary import Selection
+from emenda_corpus.tables import CorpusRow, LexiconRow, RevisionRow, SentenceRow
 from emenda_treebank.lexicon import Lexicon
 
 
@@ -49,16 +51,29 @@ def describe(session: Session, corpus: CorpusRow) -> pb.Corpus:
         .filter_by(corpus=corpus.corpus)
         .group_by(SentenceRow.status)
     )
-    counted = {status: pb.Size(sentences=count, words=words) for status, count, words in sizes}
+    counted: dict[str, Any] = {
+        status: pb.Size(sentences=count, words=words) for status, count, words in sizes
+    }
     lexicon = current_lexicon(session, corpus.corpus)
     return pb.Corpus(
         name=corpus.corpus,
-        unannotated=counted.get("unannotated", pb.Size()),
-        corrected=counted.get("corrected", pb.Size()),
-        gold=counted.get("gold", pb.Size()),
         lexicon_entries=lexicon.entries if lexicon else 0,
         settings=to_struct(settings_of(corpus)),
+        **{status: counted.get(status, pb.Size()) for status in get_args(Selection)},
     )
+
+
+def measure_storage(session: Session, blobs: BlobStore) -> pb.MeasureStorageResponse:
+    sizes = {each.key: each.size for each in blobs.objects.list("blobs/")}
+    report = pb.MeasureStorageResponse()
+    for corpus, blob in session.execute(select(BlobReference.corpus, BlobReference.blob)):
+        report.blob_bytes[corpus] += sizes.get(blob, 0)
+    sqlite = session.get_bind().dialect.name == "sqlite"
+    text = RevisionRow.conllu
+    size = func.length(cast(text, LargeBinary)) if sqlite else func.octet_length(text)
+    query = select(RevisionRow.corpus, func.sum(size)).group_by(RevisionRow.corpus)
+    report.record_bytes.update((corpus, total) for corpus, total in session.execute(query))
+    return report
 
 
 def current_lexicon(session: Session, corpus: str) -> LexiconRow | None:

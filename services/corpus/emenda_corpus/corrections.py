@@ -5,13 +5,13 @@ from functools import partial
 from sqlalchemy.orm import Session
 
 from emenda_common.stubs import corpus_pb2 as pb
-from emenda_corpus.arrivals import digest
 from emenda_corpus.drawings import Originals
 from emenda_corpus.mending import with_deps_following, with_dropped_parts
+from emenda_corpus.readings import save, why_closed
 from emenda_corpus.returns import Returned
 from emenda_corpus.revisions import HandedOut, add_revision, find_sentence, handed_out
 from emenda_corpus.staleness import is_stale
-from emenda_corpus.tables import DONE, DRAFT, GOLD, UNANNOTATED, SentenceRow
+from emenda_corpus.tables import CONFLICT, DONE, DRAFT, GOLD, IN_GOLD, UNANNOTATED, SentenceRow
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.marks import marked
 from emenda_treebank.sentence import Sentence
@@ -28,7 +28,7 @@ class Submission:
         self._notes = notes
         self._seen: dict[int, tuple[Sentence, str]] = {}
         self._originals = Originals(
-            session, request.corpus, notes, anywhere=request.outside_batches
+            session, request.corpus, request.annotator, notes, anywhere=request.outside_batches
         )
         self.report = pb.SubmitCorrectionsResponse()
 
@@ -48,15 +48,21 @@ class Submission:
         self._seen[row.number] = sentence, f"{source}:{sentence.line}"
 
         note = partial(self._notes.add, source, sentence.line)
+        last, annotator = history.last_revision, self._request.annotator
+        if reason := why_closed(row, history):
+            if sentence not in history.versions:
+                add_revision(self._session, row, sentence, CONFLICT, annotator, last, aside=True)
+                self.report.conflicts.append(row.sent_id)
+            note(f"the sentence {reason}: nothing was changed, and its history keeps any edits")
+            return None
         if not self._request.overwrite:
             sentence = with_dropped_parts(sentence, history, note)
         sentence = with_deps_following(sentence, history, note)
-        # Accepting a whole pre-annotation as it is counts as a correction.
-        settled = bool(history.saves) or not sentence.has_tree
+        # Accepting a whole pre-annotation or draft as it is counts as a correction.
+        settled = last.kind == DONE or not sentence.has_tree
         if settled and sentence == history.latest:
             self.report.unchanged += 1
             return None
-        last, annotator = history.last_revision, self._request.annotator
         by_another = bool(history.saves) and last.annotator != annotator
         if not self._request.overwrite and is_stale(sentence, history, by_another=by_another):
             self.report.conflicts.append(row.sent_id)
@@ -66,7 +72,7 @@ class Submission:
         # A correction that was imported without a tree can be mended without one.
         treeless = last.kind == DONE and not history.latest.has_tree
         kind = DONE if sentence.has_tree or treeless else DRAFT
-        add_revision(self._session, row, sentence, last, kind, annotator)
+        save(self._session, row, history, sentence, kind, annotator)
         if kind == DRAFT:
             self.report.drafts += 1
             note("a head or relation is missing: saved as a draft, which is not trained on")
@@ -75,19 +81,19 @@ class Submission:
         return sentence
 
     def _identify(self, sentence: Sentence, source: str) -> tuple[SentenceRow, HandedOut]:
-        corpus, sent_id = self._request.corpus, sentence.sent_id
+        corpus, annotator, sent_id = self._request.corpus, self._request.annotator, sentence.sent_id
         if sent_id is None:
             cause = "the sentence has no sent_id, by which it would be found. Keep the comments."
         elif (row := find_sentence(self._session, corpus, sent_id)) is None:
             cause = f"the corpus {corpus} has no sentence {sent_id}."
-        elif row.fingerprint != digest(sentence.characters):
+        elif not (history := handed_out(self._session, row, annotator)).has_had(sentence):
             cause = (
                 f"sentence {sent_id} has another text in the corpus. "
                 "Words may be split or merged, but their letters must stay."
             )
-        elif row.status != GOLD and marked(sentence, GOLD):
+        elif row.status not in IN_GOLD and marked(sentence, GOLD):
             cause = f"sentence {sent_id} is marked as gold, which must not be trained on."
-        elif (history := handed_out(self._session, row)).shown:
+        elif history.shown:
             return row, history
         elif row.status == UNANNOTATED:
             cause = f"sentence {sent_id} is in no batch. Import it as corrected instead."

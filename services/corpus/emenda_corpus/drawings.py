@@ -39,7 +39,10 @@ def as_brat(session: Session, corpus: str, sentences: Sequence[Sentence]) -> byt
 class Originals:
     """Lays the drawings of one submission over the sentences that they were made from."""
 
-    def __init__(self, session: Session, corpus: str, notes: Notes, *, anywhere: bool) -> None:
+    def __init__(
+        self, session: Session, corpus: str, annotator: str, notes: Notes, *, anywhere: bool
+    ) -> None:
+        self._annotator = annotator
         self._session = session
         self._corpus = corpus
         self._notes = notes
@@ -55,7 +58,7 @@ class Originals:
 
     def _named(self, drawing: Drawing) -> Sentence:
         if row := find_sentence(self._session, self._corpus, drawing.sent_id or ""):
-            return handed_out(self._session, row).latest
+            return handed_out(self._session, row, self._annotator).latest
         cause = f"the corpus {self._corpus} has no sentence {drawing.sent_id}."
         raise InputError.at(drawing.source, drawing.line, cause)
 

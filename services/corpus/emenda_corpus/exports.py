@@ -1,14 +1,14 @@
 """A corpus as CoNLL-U: as accepted, in shards, or filled in with predictions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from emenda_common.blobs import BlobStore
 from emenda_common.stubs import corpus_pb2 as pb
-from emenda_corpus.tables import UNANNOTATED, RevisionRow, SentenceRow
+from emenda_corpus.tables import GONE, IN_ORDER, UNANNOTATED, RevisionRow, SentenceRow
 from emenda_treebank.marks import MARK, PREDICTED, status_mark
 from emenda_treebank.sentence import Sentence
 
@@ -18,10 +18,10 @@ IS_ACCEPTED = and_(
     RevisionRow.number == SentenceRow.accepted,
 )
 ACCEPTED = (
-    select(RevisionRow.conllu, SentenceRow.words, SentenceRow.sent_id, SentenceRow.status)
+    select(RevisionRow.conllu, SentenceRow.words)
     .select_from(SentenceRow)
     .join(RevisionRow, IS_ACCEPTED)
-    .order_by(SentenceRow.number)
+    .order_by(*IN_ORDER)
     .execution_options(yield_per=2000)
 )
 _COMMENTS = re.compile(r"(?:#[^\n]*\n)*")
@@ -35,13 +35,15 @@ def export(
     *,
     transfer: bool,
     within: pb.Range | None = None,
+    numbers: Sequence[int] = (),
 ) -> tuple[str, pb.Size]:
     """Write the accepted revisions to a blob, in the order of import."""
     query = ACCEPTED.where(SentenceRow.corpus == corpus)
-    if status:
-        query = query.where(SentenceRow.status == status)
+    query = query.where(SentenceRow.status == status if status else SentenceRow.status.not_in(GONE))
+    if numbers:
+        query = query.where(SentenceRow.number.in_(numbers))
     if within:
-        query = query.where(SentenceRow.number.between(within.first, within.last))
+        query = query.where(SentenceRow.place.between(within.first, within.last))
     size = pb.Size()
 
     def texts() -> Iterator[str]:
@@ -55,18 +57,18 @@ def export(
 
 def plan_shards(session: Session, request: pb.PlanShardsRequest) -> list[pb.Range]:
     query = (
-        select(SentenceRow.number, SentenceRow.words)
+        select(SentenceRow.place, SentenceRow.words)
         .filter_by(corpus=request.corpus, status=UNANNOTATED)
-        .where(SentenceRow.number > request.after)
-        .order_by(SentenceRow.number)
+        .where(SentenceRow.place > request.after)
+        .order_by(*IN_ORDER)
     )
     ranges: list[list[int]] = []
     room = 0
-    for number, words in session.execute(query.execution_options(yield_per=20_000)):
-        if room <= 0:
-            ranges.append([number, number])
+    for place, words in session.execute(query.execution_options(yield_per=20_000)):
+        if room <= 0 and not (ranges and ranges[-1][1] == place):
+            ranges.append([place, place])
             room = request.words
-        ranges[-1][1] = number
+        ranges[-1][1] = place
         room -= words
     return [pb.Range(first=first, last=last) for first, last in ranges]
 
@@ -81,17 +83,24 @@ def with_predictions(
         for block in blobs.read(blob).decode().split("\n\n")[:-1]
     )
     predicted_id, predicted = next(predictions, (None, ""))
-    for text, _, sent_id, status in session.execute(
-        ACCEPTED.where(SentenceRow.corpus == request.corpus)
+    query = ACCEPTED.add_columns(SentenceRow.sent_id, SentenceRow.status, SentenceRow.accepted)
+    for text, _, sent_id, status, accepted in session.execute(
+        query.where(SentenceRow.corpus == request.corpus)
     ):
         marks = [status_mark(status)]
         if sent_id == predicted_id:
-            if status == UNANNOTATED:
+            if status == UNANNOTATED and (accepted == 1 or _same_words(text, predicted)):
                 text, marks = predicted, [status_mark(PREDICTED)]
                 marks.append(f"{MARK}model = {request.model}")
             predicted_id, predicted = next(predictions, (None, ""))
-        comments, rows = _split(text)
-        yield "\n".join([*(line for line in comments if not line.startswith(MARK)), *marks, rows])
+        if status not in GONE:
+            comments, rows = _split(text)
+            yield "\n".join([*(c for c in comments if not c.startswith(MARK)), *marks, rows])
+
+
+def _same_words(one: str, other: str) -> bool:
+    """A prediction is void once the transcription is revised."""
+    return Sentence.from_conllu(one).forms_only() == Sentence.from_conllu(other).forms_only()
 
 
 def _split(block: str) -> tuple[list[str], str]:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from sqlalchemy import exists, func, insert, select
+from sqlalchemy import exists, insert, select
 from sqlalchemy.orm import Session, aliased
 
 from emenda_common.stubs import corpus_pb2 as pb
@@ -13,11 +13,13 @@ from emenda_common.tables import now
 from emenda_corpus.arrivals import Arrival, ArrivedFile
 from emenda_corpus.chunking import chunks
 from emenda_corpus.mending import with_dropped_parts
+from emenda_corpus.placing import next_number
 from emenda_corpus.revisions import add_revision, handed_out
 from emenda_corpus.tables import (
     DONE,
     GOLD,
     IMPORTED,
+    IN_POOL,
     UNANNOTATED,
     DrawnRow,
     FileRow,
@@ -58,7 +60,7 @@ class Import:
                 new.append(arrival)
         if new:
             continues = next((self._twins.family(twin.file) for twin in twins.values()), None)
-            number = self._next(FileRow)
+            number = next_number(self._session, FileRow, self._corpus)
             self._session.add(
                 FileRow(corpus=self._corpus, number=number, name=file.name, continues=continues)
             )
@@ -75,14 +77,15 @@ class Import:
         row = self._session.get_one(SentenceRow, (self._corpus, stored.number))
         history = handed_out(self._session, row)
         drawn = self._session.get(DrawnRow, (self._corpus, stored.number))
-        if history.saves or (drawn and self._status == GOLD):
-            why = "has a draft" if history.saves else "is drawn in a batch, so it cannot be gold"
+        begun = history.saves or (drawn and drawn.readings)
+        if begun or (drawn and self._status == GOLD):
+            why = "has a draft" if begun else "is drawn in a batch, so it cannot be gold"
             note(f"the sentence {why}: left as it is")
             self.report.skipped += 1
             return
         sentence = _with_id(Sentence.from_conllu(file.conllu(arrival)), row.sent_id)
         sentence = with_dropped_parts(sentence, history, note)
-        add_revision(self._session, row, sentence, history.last_revision, DONE, self._annotator)
+        add_revision(self._session, row, sentence, DONE, self._annotator, history.last_revision)
         row.status = self._status
         self.report.annotated += 1
 
@@ -112,7 +115,7 @@ class Import:
     def _insert(
         self, file: ArrivedFile, file_number: int, new: list[Arrival], renamed: dict[int, str]
     ) -> None:
-        numbers = count(self._next(SentenceRow))
+        numbers = count(next_number(self._session, SentenceRow, self._corpus))
         first_revision = {
             "corpus": self._corpus,
             "number": 1,
@@ -132,6 +135,7 @@ class Import:
                     {
                         "corpus": self._corpus,
                         "number": number,
+                        "place": number,
                         "file": file_number,
                         "sent_id": renamed.get(index, arrival.sent_id),
                         "written_id": arrival.written_id,
@@ -148,16 +152,14 @@ class Import:
         self.report.added.sentences += len(new)
         self.report.added.words += sum(arrival.words for arrival in new)
 
-    def _next(self, table: type[FileRow | SentenceRow]) -> int:
-        last = select(func.max(table.number)).where(table.corpus == self._corpus)
-        return (self._session.scalar(last) or 0) + 1
-
 
 def gold_overlap(session: Session, corpus: str) -> list[str]:
     """A note if gold's text also stands outside gold, where it can be trained on."""
     other = aliased(SentenceRow)
     elsewhere = exists().where(
-        other.corpus == corpus, other.fingerprint == SentenceRow.fingerprint, other.status != GOLD
+        other.corpus == corpus,
+        other.fingerprint == SentenceRow.fingerprint,
+        other.status.in_(IN_POOL),
     )
     found = session.scalars(
         select(elsewhere).select_from(SentenceRow).filter_by(corpus=corpus, status=GOLD)

@@ -2,15 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from emenda_corpus.arrivals import sizes
+from emenda_common.errors import NotFound
+from emenda_common.messages import to_timestamp
+from emenda_common.stubs import corpus_pb2 as pb
+from emenda_corpus.arrivals import digest, sizes
 from emenda_corpus.tables import (
+    CONFLICT,
     CORRECTED,
     DONE,
+    GOLD,
     IMPORTED,
+    RESERVED,
+    REVIEW,
+    TRANSCRIPTION,
     UNANNOTATED,
     DrawnRow,
     RevisionRow,
@@ -18,9 +28,17 @@ from emenda_corpus.tables import (
 )
 from emenda_treebank.sentence import Sentence
 
+_ONCE_DONE = {UNANNOTATED: CORRECTED, REVIEW: CORRECTED, RESERVED: GOLD}
+
 
 def find_sentence(session: Session, corpus: str, sent_id: str) -> SentenceRow | None:
     return session.scalar(select(SentenceRow).filter_by(corpus=corpus, sent_id=sent_id))
+
+
+def require_sentence(session: Session, corpus: str, sent_id: str) -> SentenceRow:
+    if (row := find_sentence(session, corpus, sent_id)) is None:
+        raise NotFound(f"The corpus {corpus} has no sentence {sent_id!r}.")
+    return row
 
 
 def revisions_of(session: Session, row: SentenceRow) -> Sequence[RevisionRow]:
@@ -29,60 +47,115 @@ def revisions_of(session: Session, row: SentenceRow) -> Sequence[RevisionRow]:
     return session.scalars(query.order_by(RevisionRow.number)).all()
 
 
+def is_blind(status: str, twice: bool) -> bool:
+    """Whether each annotator works on a reading of their own."""
+    return twice and status == UNANNOTATED
+
+
+def in_line(revision: Any, reader: str | None) -> bool:
+    """Whether a revision is in the line of work that everyone shares, or in a blind `reader`'s."""
+    if not revision.aside:
+        return True
+    return revision.annotator == reader and revision.kind not in (CONFLICT, TRANSCRIPTION)
+
+
 @dataclass(frozen=True)
 class HandedOut:
-    """A sentence's history, as its exports have shown it."""
+    """A sentence's history, as exports and the editor have shown it to one annotator."""
 
-    imported: Sentence
-    shown: list[Sentence]
-    """The pre-annotation, if there is one."""
-    saves: list[Sentence]
-    last_revision: RevisionRow
+    line: Sequence[RevisionRow]
+    drawn: DrawnRow | None
+    blind: bool
+
+    @property
+    def last_revision(self) -> RevisionRow:
+        return self.line[-1]
+
+    @cached_property
+    def imported(self) -> Sentence:
+        imports = [each for each in self.line if each.kind == IMPORTED]
+        return Sentence.from_conllu((imports[-1] if imports else self.line[0]).conllu)
+
+    @cached_property
+    def shown(self) -> list[Sentence]:
+        """The pre-annotation, if there is one."""
+        return [Sentence.from_conllu(self.drawn.shown)] if self.drawn and self.drawn.shown else []
+
+    @cached_property
+    def saves(self) -> list[Sentence]:
+        return [Sentence.from_conllu(each.conllu) for each in self.line if each.kind != IMPORTED]
 
     @property
     def versions(self) -> list[Sentence]:
         """Each version that can come back in a file, oldest first."""
         return [*self.shown, *self.saves] or [self.imported]
 
-    @property
+    @cached_property
     def latest(self) -> Sentence:
-        return self.versions[-1]
+        last = self.last_revision
+        return self.versions[-1] if last.kind == IMPORTED else Sentence.from_conllu(last.conllu)
+
+    def has_had(self, sentence: Sentence) -> bool:
+        """Whether some version had the same letters."""
+        letters = sentence.characters
+        return any(each.characters == letters for each in reversed(self.versions))
 
 
-def handed_out(session: Session, row: SentenceRow) -> HandedOut:
-    revisions = revisions_of(session, row)
+def handed_out(session: Session, row: SentenceRow, annotator: str | None = None) -> HandedOut:
+    """Without an `annotator`, the line of work that everyone shares."""
     drawn = session.get(DrawnRow, (row.corpus, row.number))
-    return HandedOut(
-        imported=Sentence.from_conllu(revisions[0].conllu),
-        shown=[Sentence.from_conllu(drawn.shown)] if drawn and drawn.shown else [],
-        saves=[Sentence.from_conllu(each.conllu) for each in revisions if each.kind != IMPORTED],
-        last_revision=revisions[-1],
-    )
+    blind = annotator is not None and is_blind(row.status, bool(drawn and drawn.twice))
+    line = [e for e in revisions_of(session, row) if in_line(e, annotator if blind else None)]
+    return HandedOut(line, drawn, blind)
 
 
 def add_revision(
     session: Session,
     row: SentenceRow,
     sentence: Sentence,
-    latest: RevisionRow,
     kind: str,
     annotator: str,
-) -> None:
-    """Append a revision. One that is done becomes the accepted one."""
-    number = latest.number + 1
-    session.add(
-        RevisionRow(
-            corpus=row.corpus,
-            sentence=row.number,
-            number=number,
-            kind=kind,
-            conllu=sentence.to_conllu(),
-            annotator=annotator,
-            based_on=latest.number,
-        )
+    based_on: RevisionRow | None,
+    **details: Any,
+) -> RevisionRow:
+    """Append a revision. One that is done, and not aside, becomes the accepted one."""
+    key = {"corpus": row.corpus, "sentence": row.number}
+    last = session.scalar(select(func.max(RevisionRow.number)).filter_by(**key))
+    revision = RevisionRow(
+        **key,
+        number=(last or 0) + 1,
+        kind=kind,
+        conllu=sentence.to_conllu(),
+        annotator=annotator,
+        based_on=based_on and based_on.number,
+        **details,
     )
-    if kind == DONE:
-        row.accepted = number
-        row.words, row.length = sizes(sentence)
-        if row.status == UNANNOTATED:
-            row.status = CORRECTED
+    session.add(revision)
+    if kind == DONE and not revision.aside:
+        accept(row, revision, sentence)
+        row.status = _ONCE_DONE.get(row.status, row.status)
+    return revision
+
+
+def accept(row: SentenceRow, revision: RevisionRow, sentence: Sentence) -> None:
+    row.accepted, row.fingerprint = revision.number, digest(sentence.characters)
+    row.words, row.length = sizes(sentence)
+
+
+def reopened(status: str) -> str:
+    """The status of a sentence whose words have changed since it was done."""
+    return {CORRECTED: REVIEW, GOLD: RESERVED}.get(status, status)
+
+
+def view(row: SentenceRow, revision: RevisionRow) -> pb.Revision:
+    return pb.Revision(
+        number=revision.number,
+        kind=revision.kind,
+        accepted=revision.number == row.accepted,
+        annotator=revision.annotator,
+        created_at=to_timestamp(revision.created_at),
+        based_on=revision.based_on,
+        conllu=revision.conllu,
+        seconds=revision.seconds,
+        aside=revision.aside,
+    )

@@ -7,18 +7,21 @@ import grpc
 from sqlalchemy import select
 
 from emenda_common.database import Database
-from emenda_common.errors import NotFound
-from emenda_common.messages import enum_word, to_plain, to_struct, to_timestamp
+from emenda_common.errors import Conflict
+from emenda_common.messages import enum_word, to_plain, to_struct
 from emenda_common.rpc_server import Context, Service
 from emenda_common.settings import Settings
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_common.stubs import corpus_pb2_grpc as rpc
-from emenda_corpus import arrivals, batches, corpora, drawings, exports, revisions
+from emenda_common.stubs.workbench_pb2_grpc import add_WorkbenchServiceServicer_to_server
+from emenda_corpus import arrivals, batches, corpora, drawings, exports, gold, readings, revisions
 from emenda_corpus.corpora import find_corpus, find_or_make_corpus, lock_of
 from emenda_corpus.corrections import Submission
 from emenda_corpus.importing import Import, gold_overlap
 from emenda_corpus.returns import Returned, open_returned
+from emenda_corpus.revising import Revising
 from emenda_corpus.tables import UNANNOTATED, BatchRow, CorpusRow
+from emenda_corpus.workbench import Workbench
 from emenda_treebank import validation
 from emenda_treebank.errors import Notes
 from emenda_treebank.lexicon_files import read_lexicon
@@ -28,6 +31,7 @@ from emenda_treebank.sentence import Sentence
 
 class CorpusService(Service, rpc.CorpusServiceServicer):
     name = "corpus"
+    also_serves = ("emenda.v1.WorkbenchService",)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -36,6 +40,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
 
     def add_to(self, server: grpc.Server) -> None:
         rpc.add_CorpusServiceServicer_to_server(self, server)
+        add_WorkbenchServiceServicer_to_server(Workbench(self._database), server)
 
     def checks(self) -> Sequence[Callable[[], None]]:
         return [*super().checks(), self._database.check]
@@ -49,7 +54,16 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
                 rows = [find_corpus(session, request.corpus)]
             else:
                 rows = sorted(session.scalars(select(CorpusRow)), key=lambda row: row.corpus)
+                rows = [row for row in rows if not request.among or row.corpus in request.among]
             return pb.ListCorporaResponse(corpora=[corpora.describe(session, row) for row in rows])
+
+    def CreateCorpus(self, request: pb.CreateCorpusRequest, _: Context) -> pb.CreateCorpusResponse:
+        with self._database.write(lock_of(request.corpus)) as session:
+            if session.get(CorpusRow, request.corpus):
+                raise Conflict(f"There is a corpus {request.corpus} already.")
+            corpus = find_or_make_corpus(session, request.corpus)
+            corpora.change_settings(corpus, to_plain(request.settings))
+        return pb.CreateCorpusResponse()
 
     def GetSetup(self, request: pb.GetSetupRequest, _: Context) -> pb.GetSetupResponse:
         with self._database.read() as session:
@@ -87,6 +101,42 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
             placing.report.notes.extend(gold_overlap(session, request.corpus) + notes.messages())
         return placing.report
 
+    def ReviseTranscription(
+        self, request: pb.ReviseTranscriptionRequest, _: Context
+    ) -> pb.ReviseTranscriptionResponse:
+        notes, name = Notes(), request.file.name
+        with tempfile.TemporaryFile() as spool, self.blobs.open(request.file.content_blob) as file:
+            arrived = arrivals.read_file(file, name, UNANNOTATED, spool, notes)
+            database, lock = self._database, lock_of(request.corpus)
+            with database.write(lock) if request.apply else database.read() as session:
+                find_corpus(session, request.corpus)
+                report = Revising(session, request, arrived).run()
+        report.notes.extend(notes.messages())
+        return report
+
+    def PrepareTreebank(
+        self, request: pb.PrepareTreebankRequest, _: Context
+    ) -> pb.PrepareTreebankResponse:
+        notes = Notes()
+        with self._database.read() as session:
+            find_corpus(session, request.corpus)
+            texts = gold.fingerprints(session, request.corpus)
+        blob = self.blobs.put_text(gold.without_gold(self.blobs, request.files, texts, notes))
+        return pb.PrepareTreebankResponse(conllu_blob=blob, notes=notes.messages())
+
+    def ReserveGold(self, request: pb.ReserveGoldRequest, _: Context) -> pb.ReserveGoldResponse:
+        predicted = []
+        if request.conllu_blob:
+            with self.blobs.open(request.conllu_blob) as file:
+                predicted = list(read_conllu(file, "pre-annotation"))
+        with self._database.write(lock_of(request.corpus)) as session:
+            gold.reserve(session, request, predicted)
+        return pb.ReserveGoldResponse()
+
+    def MeasureStorage(self, _: pb.MeasureStorageRequest, __: Context) -> pb.MeasureStorageResponse:
+        with self._database.read() as session:
+            return corpora.measure_storage(session, self.blobs)
+
     def ExportSentences(
         self, request: pb.ExportSentencesRequest, _: Context
     ) -> pb.ExportSentencesResponse:
@@ -99,6 +149,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
                 _status(request.status),
                 transfer=not request.lasting,
                 within=request.range if request.HasField("range") else None,
+                numbers=request.sentences,
             )
         return pb.ExportSentencesResponse(conllu_blob=blob, sentences=size.sentences)
 
@@ -210,24 +261,9 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
     ) -> pb.ListRevisionsResponse:
         with self._database.read() as session:
             find_corpus(session, request.corpus)
-            row = revisions.find_sentence(session, request.corpus, request.sent_id)
-            if row is None:
-                raise NotFound(f"The corpus {request.corpus} has no sentence {request.sent_id!r}.")
-            history = revisions.revisions_of(session, row)
-        return pb.ListRevisionsResponse(
-            revisions=[
-                pb.Revision(
-                    number=each.number,
-                    kind=each.kind,
-                    accepted=each.number == row.accepted,
-                    annotator=each.annotator,
-                    created_at=to_timestamp(each.created_at),
-                    based_on=each.based_on,
-                    conllu=each.conllu,
-                )
-                for each in history
-            ]
-        )
+            row = revisions.require_sentence(session, request.corpus, request.sent_id)
+            seen = readings.visible(session, row, request.annotator)
+        return pb.ListRevisionsResponse(revisions=[revisions.view(row, each) for each in seen])
 
 
 def _status(status: int) -> str | None:

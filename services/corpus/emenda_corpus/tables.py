@@ -6,10 +6,14 @@ from typing import Any
 from sqlalchemy import ForeignKeyConstraint, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from emenda_common.tables import Blob, Created, NumberKey, Table
+from emenda_common.tables import Blob, Created, NumberKey, Table, TextKey
 
 UNANNOTATED, CORRECTED, GOLD = "unannotated", "corrected", "gold"
-IMPORTED, DRAFT, DONE = "imported", "draft", "done"
+RESERVED, REVIEW, EXCLUDED, RETIRED = "reserved", "review", "excluded", "retired"
+IN_POOL, IN_GOLD, GONE = (UNANNOTATED, CORRECTED, REVIEW), (GOLD, RESERVED), (EXCLUDED, RETIRED)
+NEEDING_WORK = (UNANNOTATED, RESERVED, REVIEW)
+IMPORTED, DRAFT, MORPHOLOGY, DONE = "imported", "draft", "morphology", "done"
+PREDICTED, CONFLICT, TRANSCRIPTION = "predicted", "conflict", "transcription"
 
 
 def _in_corpus() -> ForeignKeyConstraint:
@@ -62,10 +66,14 @@ class SentenceRow(Table):
         Index(None, "corpus", "fingerprint", "status"),
         Index(None, "corpus", "file"),
         Index(None, "corpus", "status", "words"),
+        Index(None, "corpus", "place", "part"),
     )
 
     number: Mapped[NumberKey]
-    """In the order of import."""
+    place: Mapped[int]
+    """In the order of import. A sentence made or added later takes its neighbour's place."""
+    part: Mapped[int] = mapped_column(default=0)
+    """The order within a place."""
     file: Mapped[int]
     sent_id: Mapped[str]
     written_id: Mapped[str]
@@ -80,6 +88,13 @@ class SentenceRow(Table):
     """Words that are not punctuation."""
     accepted: Mapped[int]
     """The revision that is exported and trained on."""
+    former_status: Mapped[str | None]
+    """Before it was excluded or retired."""
+    successors: Mapped[str | None]
+    """The IDs of the sentences that it was split or merged into, a line each."""
+
+
+IN_ORDER = (SentenceRow.place, SentenceRow.part)
 
 
 class RevisionRow(Table):
@@ -95,6 +110,63 @@ class RevisionRow(Table):
     annotator: Mapped[str]
     based_on: Mapped[int | None]
     created_at: Mapped[Created]
+    aside: Mapped[bool] = mapped_column(default=False)
+    """Outside the sentence's line of work: a blind reading, a conflict or a transcription."""
+    pinned: Mapped[str | None]
+    """The cells that a person has set, with spaces between. If unknown, all that have a value."""
+    stint: Mapped[str | None]
+    seconds: Mapped[float] = mapped_column(default=0)
+
+
+class StintRow(Table):
+    """One spell of work on a sentence, in one editor."""
+
+    __tablename__ = "stints"
+    __table_args__ = (_of("sentences", "sentence"),)
+
+    sentence: Mapped[NumberKey]
+    key: Mapped[TextKey]
+    annotator: Mapped[str]
+    sequence: Mapped[int]
+    """Of its last save."""
+    seconds: Mapped[float]
+
+
+class ClaimRow(Table):
+    """Where one annotator stands with a sentence that they were given or have opened."""
+
+    __tablename__ = "claims"
+    __table_args__ = (
+        _of("sentences", "sentence"),
+        Index(None, "corpus", "annotator", "held_until"),
+    )
+
+    sentence: Mapped[NumberKey]
+    annotator: Mapped[TextKey]
+    held_until: Mapped[datetime | None]
+    skipped: Mapped[bool] = mapped_column(default=False)
+    pending: Mapped[str | None]
+    """`DRAFT` or `CONFLICT`, while the annotator has work on it that is not settled."""
+
+
+class NoteRow(Table):
+    __tablename__ = "notes"
+    __table_args__ = (_of("sentences", "sentence"),)
+
+    sentence: Mapped[NumberKey]
+    key: Mapped[TextKey]
+    author: Mapped[str]
+    text: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class FlagRow(Table):
+    """A sentence that is flagged for discussion."""
+
+    __tablename__ = "flags"
+    __table_args__ = (_of("sentences", "sentence"),)
+
+    sentence: Mapped[NumberKey]
 
 
 class BatchRow(Table):
@@ -130,3 +202,7 @@ class DrawnRow(Table):
     batch: Mapped[int]
     shown: Mapped[str | None]
     """The pre-annotation that the annotator saw."""
+    twice: Mapped[bool] = mapped_column(default=False)
+    """Whether two people annotate it, blind."""
+    readings: Mapped[int] = mapped_column(default=0)
+    """How many of them have finished."""

@@ -15,7 +15,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from emenda_corpus.arrivals import ArrivedFile
 from emenda_corpus.chunking import chunks
-from emenda_corpus.tables import CORRECTED, GOLD, UNANNOTATED, FileRow, SentenceRow
+from emenda_corpus.tables import GOLD, IN_GOLD, UNANNOTATED, FileRow, SentenceRow
 
 _GOLD_AND_POOL = {GOLD, UNANNOTATED}
 
@@ -107,12 +107,19 @@ class Twins:
         free = defaultdict(list)
         # Each list is used from its end: a repeated file's sentences first, in their order.
         for row in sorted(alike, key=lambda row: (families[row.file] in repeated, -row.number)):
-            if families[row.file] in repeated or (status == GOLD and row.status != CORRECTED):
+            may_be_gold = status == GOLD and row.status in (UNANNOTATED, *IN_GOLD)
+            if families[row.file] in repeated or may_be_gold:
                 free[row.fingerprint].append(row)
         if status == GOLD:
             for rows in free.values():
                 rows.sort(key=lambda row: row.status != UNANNOTATED)
-        return {index: free[text].pop() for index, text in enumerate(texts) if free.get(text)}
+        twins = {index: free[text].pop() for index, text in enumerate(texts) if free.get(text)}
+        # A sentence that was respelt since is known by the place and the text that it came with.
+        rest = {each.origin: n for n, each in enumerate(file.sentences) if n not in twins}
+        for row in self.stored(SentenceRow.origin, rest if repeated else ()):
+            if self.family(row.file) in repeated:
+                twins[rest[row.origin]] = row
+        return twins
 
     def _texts(self, family: int) -> Sequence[str]:
         later = select(FileRow.number).filter_by(corpus=self._corpus, continues=family)

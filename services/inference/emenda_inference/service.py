@@ -12,9 +12,10 @@ from emenda_common.rpc_server import Context, Service
 from emenda_common.settings import Settings
 from emenda_common.stubs import inference_pb2 as pb
 from emenda_common.stubs import inference_pb2_grpc as rpc
+from emenda_inference.advising import advice_message, no_advice
 from emenda_inference.loaded import Loaded
 from emenda_treebank.lexicon import Lexicon
-from emenda_treebank.reader import read_conllu
+from emenda_treebank.reader import read_conllu, read_one_sentence
 from emenda_treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -45,6 +46,14 @@ class InferenceService(Service, rpc.InferenceServiceServicer):
                 confidence_blob=self.blobs.put(confidence) if confidence.tell() else "",
             )
 
+    def Advise(self, request: pb.AdviseRequest, _: Context) -> pb.AdviseResponse:
+        sentence = read_one_sentence(request.conllu)
+        lexicon = self._lexicon(request.lexicon_blob)
+        if not request.model_blob:
+            return advice_message(no_advice(sentence), lexicon, by_model=False)
+        advice = self._model(request.model_blob, "model").advise(sentence, lexicon=lexicon)
+        return advice_message(advice, lexicon, by_model=True)
+
     def DescribeModel(
         self, request: pb.DescribeModelRequest, _: Context
     ) -> pb.DescribeModelResponse:
@@ -55,7 +64,7 @@ class InferenceService(Service, rpc.InferenceServiceServicer):
         self, request: pb.AnnotateRequest, sentences: Iterable[Sentence], confidence: IO[bytes]
     ) -> Iterator[Sentence]:
         keep = request.given == pb.GIVEN_KEPT
-        lexicon = self._lexicon(request.lexicon_blob) if request.lexicon_blob else Lexicon()
+        lexicon = self._lexicon(request.lexicon_blob)
         if not request.model_blob:
             yield from (lexicon.annotate(sentence, keep=keep) for sentence in sentences)
             return
@@ -76,4 +85,6 @@ class InferenceService(Service, rpc.InferenceServiceServicer):
         return self._models.get(blob, load)
 
     def _lexicon(self, blob: str) -> Lexicon:
+        if not blob:
+            return Lexicon()
         return self._lexicons.get(blob, lambda: Lexicon.from_bytes(self.blobs.read(blob)))

@@ -3,45 +3,79 @@
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
+from starlette.middleware.sessions import SessionMiddleware
 
+from emenda_common import access
 from emenda_common.errors import ERRORS
-from emenda_web import corpus_api, model_api, pages, round_api, upkeep_api
+from emenda_web import (
+    account_api,
+    corpus_api,
+    editor_api,
+    model_api,
+    pages,
+    round_api,
+    sign_in,
+    team_api,
+    upkeep_api,
+)
 from emenda_web.backend import Backend
-from emenda_web.door import Door, refusal
+from emenda_web.door import refusal
+from emenda_web.rendering import page
 
 API = "/api/v1"
 
 
-def create_app(backend: Backend, door: Door) -> ASGIApp:
+def create_app(backend: Backend) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
         title="Emenda",
         version=version("emenda"),
-        openapi_url=f"{API}/openapi.json",
+        dependencies=[Depends(_guard)],
+        openapi_url=None,
         docs_url=None,
         redoc_url=None,
     )
-    app.state.backend, app.state.door = backend, door
-    for api in (corpus_api, round_api, model_api, upkeep_api):
+    app.state.backend = backend
+    for api in (corpus_api, round_api, model_api, editor_api, team_api, account_api, upkeep_api):
         app.include_router(api.router, prefix=API)
     app.include_router(pages.router)
+    app.include_router(sign_in.router)
+    app.add_api_route(f"{API}/openapi.json", _openapi, name="openapi", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
-    app.add_api_route("/healthz", _alive, include_in_schema=False)
-    app.add_api_route("/metrics", _metrics, include_in_schema=False)
+    app.add_api_route("/healthz", _alive, name="alive", include_in_schema=False)
+    app.add_api_route("/metrics", _metrics, name="metrics", include_in_schema=False)
     for error, (_, status) in ERRORS.items():
         app.add_exception_handler(error, partial(_explain, status))
     app.add_exception_handler(HTTPException, partial(_explain, 0))
     app.add_exception_handler(RequestValidationError, partial(_explain, 400))
     app.add_exception_handler(OSError, partial(_explain, 503))
     app.add_exception_handler(Exception, partial(_explain, 500))
-    return door.around(app)
+    if backend.provider:  # holds the state of a sign-in while the person is at the provider
+        app.add_middleware(
+            SessionMiddleware,
+            secret_key=backend.credentials.token,
+            session_cookie="emenda_sign_in",
+            path="/sign-in",
+            max_age=900,
+            https_only=backend.public_url.startswith("https"),
+        )
+    return app
+
+
+async def _guard(request: Request) -> None:
+    access.check_route(access.ACTOR.get(), request.scope["route"].name, request.path_params)
+
+
+def _openapi(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
 
 
 async def _alive() -> dict[str, str]:
@@ -64,6 +98,10 @@ async def _explain(status: int, request: Request, error: Exception) -> Response:
         message = f"The web service: {error.strerror}."
     elif type(error) not in ERRORS:  # the server logs it once this is sent
         message = "The web service met an unexpected error. Its log has the details."
-    if request.scope["path"].startswith(API):
+    path = request.scope["path"]
+    if path.startswith((API, "/metrics")) or request.method != "GET":
         return refusal(status, message)
-    return pages.templates.TemplateResponse(request, "error.html", {"message": message}, status)
+    if status == 401 and not path.startswith("/sign-in"):
+        onward = f"{quote(path)}?{request.url.query}".removesuffix("?")
+        return RedirectResponse(f"/sign-in?{urlencode({'next': onward})}", 303)
+    return page(request, "error", status, message=message)

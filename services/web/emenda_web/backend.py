@@ -4,7 +4,7 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
 from fastapi import Depends, Path, Request
@@ -12,12 +12,18 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from starlette.datastructures import UploadFile
 
+from emenda_common.access import ACTOR, Actor
 from emenda_common.blobs import BlobStore
 from emenda_common.database import Database
 from emenda_common.rpc_client import Services
 from emenda_common.stubs.corpus_pb2 import Upload
 from emenda_common.validation import check_corpus_name
 from emenda_treebank.errors import InputError
+from emenda_web import audit
+from emenda_web.credentials import Credentials
+
+if TYPE_CHECKING:
+    from emenda_web.provider import Provider
 
 MAX_FILES = 20_000
 
@@ -27,6 +33,9 @@ class Backend:
     services: Services
     blobs: BlobStore
     database: Database
+    credentials: Credentials
+    provider: "Provider | None"
+    public_url: str
 
     def download(self, blob: str, name: str, media_type: str) -> StreamingResponse:
         """Send a blob as a file, and then delete it if it is a transfer."""
@@ -60,6 +69,12 @@ async def _corpus(corpus: str) -> str:
     return corpus
 
 
+async def _me() -> Actor | None:
+    """Never None in a route whose rule asks for a sign-in."""
+    return ACTOR.get()
+
+
+Me = Annotated[Actor, Depends(_me)]
 Back = Annotated[Backend, Depends(_backend)]
 Corpus = Annotated[str, Depends(_corpus)]
 RoundNumber = Annotated[int, Path(ge=0, lt=2**31, description="0 for the latest round.")]
@@ -77,6 +92,7 @@ async def _uploads(request: Request, back: Back) -> AsyncIterator[list[Upload]]:
                     uploads.append(Upload(name=part.filename or "upload", content_blob=blob))
         if not uploads:
             raise InputError("The request holds no file. Send it as multipart/form-data.")
+        audit.remark(request, files=", ".join(each.name for each in uploads[:20]))
         yield uploads
     finally:
         await run_in_threadpool(stack.close)

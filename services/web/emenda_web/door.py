@@ -1,18 +1,29 @@
-"""What every request passes before its body is read: the token, the limits and the headers."""
+"""What every request passes before its body is read: who is asking, the limits and the headers."""
 
-import hmac
 import logging
+import re
 import time
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
 from prometheus_client import Counter, Histogram
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from emenda_common.access import ACTOR, Actor
+from emenda_common.errors import Unavailable
+from emenda_web import audit
+from emenda_web.backend import Backend
+from emenda_web.tables import SESSION, TOKEN
+
 COOKIE = "emenda"
-_OPEN = ("/sign-in", "/static/", "/healthz")
-_FOR_PROGRAMS = ("/api/", "/metrics")
+FROM_A_PAGE = "x-emenda-page"
+_STATIC = ("/static/", "/healthz")
+# Any other route would read a whole body into memory.
+_FOR_FILES = re.compile(
+    r"/api/v1/(shared/[^/]+|corpora/[^/]+/(sentences|corrections|lexicon|models|transcription|base))"
+)
 _RESTORE = "/api/v1/restore"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; "
@@ -37,64 +48,86 @@ def refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status, headers)
 
 
-def same(shown: str, secret: str) -> bool:
-    return hmac.compare_digest(shown.encode(), secret.encode())
-
-
-def _record(scope: Scope, status: int, seconds: float) -> None:
-    # The route's name, never its URL: that holds people's text, and at sign-in the token.
-    route = getattr(scope.get("route"), "name", "none")
+def _record(route: str, method: str, status: int, seconds: float) -> None:
     _REQUESTS.labels(route, status).inc()
     _SECONDS.labels(route).observe(seconds)
-    quiet = scope["method"] == "GET" and status < 400
+    quiet = method == "GET" and status < 400
     facts = {"route": route, "status": status, "seconds": round(seconds, 4)}
     _log.log(logging.DEBUG if quiet else logging.INFO, "request", extra=facts)
 
 
 class Door:
-    """The API takes only the token, and the pages only a cookie that is derived from it.
+    """Finds out who is asking. Whether they may is for `emenda_common.access` to say.
 
-    So another site cannot make a browser change anything, and another server on the same host,
-    which is sent the same cookies, does not learn the token.
+    A browser's cookie changes nothing unless the request has a header that only Emenda's own pages
+    can set, so another site cannot make it act.
     """
 
-    def __init__(self, token: str, max_upload_mb: int) -> None:
-        self.token = token
-        self.cookie = hmac.new(token.encode(), b"pages", "sha256").hexdigest()
+    def __init__(self, backend: Backend, max_upload_mb: int) -> None:
+        self._backend = backend
         self._max_upload_mb = max_upload_mb
 
     def around(self, app: ASGIApp) -> ASGIApp:
         """Plain ASGI: Starlette's simpler middleware would end a broken download as if whole."""
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-            began = time.perf_counter()
+            began, request, actor = time.perf_counter(), Request(scope), None
+            scope.setdefault("state", {})
 
             async def answer(message: Message) -> None:
                 if message["type"] == "http.response.start":
-                    MutableHeaders(scope=message).update(_HEADERS)
-                    _record(scope, message["status"], time.perf_counter() - began)
+                    # The route's name, never its URL: that holds people's text, or a token.
+                    route, status = getattr(scope.get("route"), "name", "none"), message["status"]
+                    if audit.is_due(request, route, actor, status):
+                        database = self._backend.database
+                        await run_in_threadpool(
+                            audit.record, database, request, route, actor, status
+                        )
+                    headers = MutableHeaders(scope=message)
+                    headers.update(_HEADERS)
+                    if scope["path"].startswith(_STATIC):
+                        headers["Cache-Control"] = "no-cache"
+                    _record(route, scope["method"], status, time.perf_counter() - began)
                 await send(message)
 
-            await (self._stop(Request(scope)) or app)(scope, receive, answer)
+            try:
+                actor = await self._actor(request)
+                stop = self._stop(request, actor)
+            except Unavailable as error:
+                stop = refusal(503, str(error))
+            ACTOR.set(actor)
+            await (stop or app)(scope, receive, answer)
 
         return guarded
 
-    def _stop(self, request: Request) -> Response | None:
+    async def _actor(self, request: Request) -> Actor | None:
+        credentials, shown = self._backend.credentials, request.headers.get("authorization", "")
+        if shown.startswith("Bearer "):
+            secret, kind = shown.removeprefix("Bearer "), TOKEN
+        else:
+            secret, kind = request.cookies.get(COOKIE, ""), SESSION
+        if not secret or request.scope["path"].startswith(_STATIC):
+            return None
+        return await run_in_threadpool(credentials.actor, secret, kind)
+
+    def _stop(self, request: Request, actor: Actor | None) -> Response | None:
         path, headers = request.scope["path"], request.headers
-        bearer = same(headers.get("authorization", ""), f"Bearer {self.token}")
-        if not bearer and path.startswith(_FOR_PROGRAMS):
+        bearer = headers.get("authorization", "").startswith("Bearer ")
+        if actor is None and path.startswith("/api/"):
             return refusal(401, "The access token is missing or wrong. Set EMENDA_TOKEN.")
-        signed_in = bearer or same(request.cookies.get(COOKIE, ""), self.cookie)
-        if not signed_in and not path.startswith(_OPEN):
-            return RedirectResponse("/sign-in", 303)
+        if request.method not in ("GET", "HEAD") and not (bearer or FROM_A_PAGE in headers):
+            return refusal(403, "The request did not come from one of Emenda's pages.")
         if "\0" in path or b"%00" in request.scope["query_string"]:
             return refusal(400, "The address holds a null character.")
         if "transfer-encoding" in headers:
             return refusal(411, "Send the body with a Content-Length.")
-        if bearer and path == _RESTORE:  # a backup is as large as what it holds
+        if actor and actor.admin and path == _RESTORE:  # a backup is as large as what it holds
             return None
-        upload = bearer and headers.get("content-type", "").startswith("multipart/")
-        limit = self._max_upload_mb << 20 if upload else _MAX_PLAIN_BYTES
+        member = actor and (actor.admin or actor.roles)
+        upload = member and headers.get("content-type", "").startswith("multipart/")
+        limit = (
+            self._max_upload_mb << 20 if upload and _FOR_FILES.fullmatch(path) else _MAX_PLAIN_BYTES
+        )
         if int(headers.get("content-length", 0)) > limit:
             return refusal(413, f"The request is over {limit >> 20:,} MB. Send it in parts.")
         return None

@@ -1,22 +1,24 @@
 """The HTTP API for models, training runs, evaluations and predictions."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from emenda_common.messages import to_plain
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import controller_pb2 as pb
 from emenda_common.stubs.corpus_pb2 import ExportWithPredictionsRequest
-from emenda_web.backend import Back, Corpus, Uploads, only
+from emenda_web.backend import Back, Corpus, Me, Uploads, only
 from emenda_web.corpus_api import CONLLU
 
 router = APIRouter(tags=["models"])
 
 
 @router.get("/models")
-def list_models(back: Back, corpus: str = "") -> dict[str, Any]:
-    return to_plain(back.services.controller.ListModels(pb.ListModelsRequest(corpus=corpus)))
+def list_models(back: Back, me: Me, corpus: str = "") -> dict[str, Any]:
+    corpora = [corpus] if corpus or me.admin else sorted(me.roles)
+    replies = (back.services.controller.ListModels(pb.ListModelsRequest(corpus=c)) for c in corpora)
+    return {"models": [to_plain(model) for reply in replies for model in reply.models]}
 
 
 @router.get("/models/{name}")
@@ -46,6 +48,16 @@ def upload_model(back: Back, corpus: Corpus, files: Uploads, base: bool = False)
 def copy_model(back: Back, corpus: Corpus, name: str, base: bool = False) -> dict[str, Any]:
     request = pb.AddModelRequest(corpus=corpus, model=name, base=base)
     return to_plain(back.services.controller.AddModel(request).model)
+
+
+@router.post("/corpora/{corpus}/base")
+def train_base(
+    back: Back, corpus: Corpus, files: Uploads, licence: Annotated[str, Query(max_length=200)] = ""
+) -> dict[str, Any]:
+    """Trains a model on a treebank from elsewhere, which then becomes the corpus's base."""
+    request = pb.TrainModelRequest(corpus=corpus, treebank=files, licence=licence)
+    reply = back.services.controller.TrainModel(request, timeout=LONG_DEADLINE)
+    return to_plain(reply.run) | {"notes": list(reply.notes)}
 
 
 @router.delete("/corpora/{corpus}/base")

@@ -1,53 +1,126 @@
-"""The pages."""
+"""The pages. They read through the API's functions, and their forms write through the API."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Request, Response
-from fastapi.responses import RedirectResponse
-from fastapi.templating import Jinja2Templates
+from fastapi import APIRouter, Query, Request, Response
 
-from emenda_common.messages import to_plain
-from emenda_common.stubs.controller_pb2 import ListRoundsRequest
-from emenda_common.stubs.corpus_pb2 import ListCorporaRequest
-from emenda_web.backend import Back
-from emenda_web.door import COOKIE, Door, same
+from emenda_common.corpus_settings import CorpusSettings
+from emenda_common.errors import NotFound
+from emenda_web import account_api, accounts, corpus_api, editor_api, model_api, round_api, team_api
+from emenda_web.backend import Back, Backend, Corpus, Me
+from emenda_web.charts import line_chart
+from emenda_web.rendering import page
+from emenda_web.setting_fields import groups_of
 
 router = APIRouter(include_in_schema=False)
-templates = Jinja2Templates(Path(__file__).parent / "templates")
-templates.env.filters["thousands"] = "{:,}".format
-templates.env.filters["percent"] = lambda share: f"{100 * share:.1f}"
-_SIGNED_IN_SECONDS = 30 * 24 * 3600
+METRICS = ("UPOS", "Lemmas", "UAS", "LAS", "MLAS")
+_Offset = Annotated[int, Query(ge=0, lt=2**31)]
 
 
 @router.get("/")
-def overview(request: Request, back: Back) -> Response:
-    corpora = to_plain(back.services.corpus.ListCorpora(ListCorporaRequest()))["corpora"]
-    rounds = to_plain(back.services.controller.ListRounds(ListRoundsRequest()))["rounds"]
+def overview(request: Request, back: Back, me: Me) -> Response:
+    corpora = corpus_api.list_corpora(back, me)["corpora"]
     for corpus in corpora:
-        corpus["rounds"] = [each for each in rounds if each["corpus"] == corpus["name"]]
-    moving = any(each["state"] not in ("correcting", "done", "failed") for each in rounds)
-    return templates.TemplateResponse(
-        request, "overview.html", {"corpora": corpora, "moving": moving}
+        corpus["rounds"] = round_api.list_rounds(back, corpus["name"])["rounds"]
+    return page(request, "overview", corpora=corpora)
+
+
+@router.get("/corpora/{corpus}")
+def corpus_page(request: Request, back: Back, me: Me, corpus: Corpus) -> Response:
+    rounds = round_api.list_rounds(back, corpus)["rounds"]
+    scored = [each for each in rounds if each["scores"]]
+    scores = {
+        metric: [(each["words"], 100 * each["scores"][metric]["f1"]) for each in scored]
+        for metric in ("UPOS", "LAS", "MLAS")
+        if scored
+    }
+    rates = [
+        (r["words"], 100 * r["correction_rate"]) for r in rounds if r["correction_rate"] is not None
+    ]
+    return page(
+        request,
+        "corpus",
+        corpus=corpus_api.get_corpus(back, corpus),
+        rounds=rounds,
+        metrics=METRICS if scored else (),
+        progress=editor_api.get_progress(back, me, corpus),
+        learning=line_chart(scores, from_zero=False),
+        correcting=line_chart({"changed": rates}, from_zero=True),
     )
 
 
-@router.get("/sign-in")
-def sign_in(request: Request, token: str | None = None) -> Response:
-    door: Door = request.app.state.door
-    if token is None or not same(token.strip(), door.token):
-        wrong = token is not None
-        return templates.TemplateResponse(
-            request, "sign-in.html", {"wrong": wrong}, status_code=401 if wrong else 200
-        )
-    response = RedirectResponse("/", 303)
-    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-    response.set_cookie(
-        COOKIE, door.cookie, _SIGNED_IN_SECONDS, httponly=True, samesite="lax", secure=secure
+@router.get("/corpora/{corpus}/edit")
+def editor_page(request: Request, back: Back, corpus: Corpus) -> Response:
+    return page(request, "editor", corpus=corpus_api.get_corpus(back, corpus))
+
+
+@router.get("/corpora/{corpus}/data")
+def data_page(request: Request, back: Back, corpus: Corpus) -> Response:
+    return page(request, "data", corpus=corpus_api.get_corpus(back, corpus))
+
+
+@router.get("/corpora/{corpus}/models")
+def models_page(request: Request, back: Back, me: Me, corpus: Corpus) -> Response:
+    models = model_api.list_models(back, me)["models"]
+    shared = [each for each in team_api.list_shared(back)["shared"] if each["kind"] == "model"]
+    return page(
+        request,
+        "models",
+        corpus=corpus_api.get_corpus(back, corpus),
+        models=[each for each in models if each["corpus"] == corpus],
+        offered=[each["name"] for each in (*shared, *models)],
+        metrics=METRICS,
+        run=_if_any(model_api.get_run, back, corpus, "latest"),
+        annotation=_if_any(model_api.get_annotation, back, corpus),
     )
-    return response
 
 
-@router.post("/sign-in")
-def sign_in_by_form(request: Request, token: Annotated[str, Form()] = "") -> Response:
-    return sign_in(request, token)
+@router.get("/corpora/{corpus}/settings")
+def settings_page(request: Request, back: Back, corpus: Corpus) -> Response:
+    view = corpus_api.get_corpus(back, corpus)
+    return page(
+        request, "settings", corpus=view, groups=groups_of(CorpusSettings, view["settings"])
+    )
+
+
+@router.get("/corpora/{corpus}/team")
+def team_page(request: Request, back: Back, corpus: Corpus, offset: _Offset = 0) -> Response:
+    return page(
+        request,
+        "team",
+        corpus=corpus_api.get_corpus(back, corpus),
+        provider=back.provider is not None,
+        offset=offset,
+        **team_api.list_members(back, corpus),
+        **team_api.list_corpus_audit(back, corpus, offset),
+    )
+
+
+@router.get("/account")
+def account_page(request: Request, back: Back, me: Me) -> Response:
+    with back.database.read() as session:
+        user = accounts.lookup(session, me.name)
+    return page(
+        request, "account", user=user and accounts.view(user), **account_api.list_tokens(back, me)
+    )
+
+
+@router.get("/admin")
+def admin_page(request: Request, back: Back, me: Me, offset: _Offset = 0) -> Response:
+    return page(
+        request,
+        "admin",
+        usage=team_api.get_usage(back)["corpora"],
+        offset=offset,
+        **account_api.list_users(back),
+        **account_api.list_audit(back, offset),
+        **team_api.list_shared(back),
+        **model_api.list_models(back, me),
+    )
+
+
+def _if_any(route: Any, back: Backend, *arguments: str) -> Any:
+    try:
+        return route(back, *arguments)
+    except NotFound:
+        return None

@@ -4,6 +4,7 @@ import logging
 import socket
 import threading
 import time
+from typing import TYPE_CHECKING
 
 import uvicorn
 
@@ -12,18 +13,39 @@ from emenda_common.database import Database
 from emenda_common.errors import Conflict, Failure, Unavailable
 from emenda_common.rpc_client import Services
 from emenda_common.settings import Settings
+from emenda_treebank.errors import InputError
 from emenda_web.app import create_app
 from emenda_web.backend import Backend
+from emenda_web.credentials import Credentials
 from emenda_web.door import Door
+
+if TYPE_CHECKING:
+    from emenda_web.provider import Provider
 
 _log = logging.getLogger("emenda.web")
 _SWEEP_SECONDS = 3600
 
 
+def _provider(settings: Settings) -> "Provider | None":
+    if not settings.oidc_issuer:
+        return None
+    if not settings.public_url:
+        raise InputError("EMENDA_OIDC_ISSUER needs EMENDA_PUBLIC_URL, to which people come back.")
+    from emenda_web.provider import Provider  # slow to import
+
+    return Provider(settings)
+
+
 class WebServer:
     def __init__(self, settings: Settings, token: str, host: str, port: int) -> None:
+        database = Database.from_settings(settings)
         self._backend = Backend(
-            Services(settings), BlobStore.from_settings(settings), Database.from_settings(settings)
+            Services(settings),
+            BlobStore.from_settings(settings),
+            database,
+            Credentials(database, settings, token),
+            _provider(settings),
+            (settings.public_url or "").rstrip("/"),
         )
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
@@ -35,7 +57,7 @@ class WebServer:
         # Accepted sockets inherit this. Without it, each small answer waits 40 ms.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._socket.getsockname()[1]
-        app = create_app(self._backend, Door(token, settings.max_upload_mb))
+        app = Door(self._backend, settings.max_upload_mb).around(create_app(self._backend))
         self._server = uvicorn.Server(
             uvicorn.Config(
                 app,

@@ -28,7 +28,8 @@ if _version_not_supported:
 class ControllerServiceStub:
     """Drives rounds and training runs, and knows every model and evaluation.
 
-    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`.
+    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`, and
+    one that is shared with every corpus `@<label>`.
     """
 
     def __init__(self, channel):
@@ -62,6 +63,16 @@ class ControllerServiceStub:
                 request_serializer=emenda_dot_v1_dot_controller__pb2.ListRoundsRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_controller__pb2.ListRoundsResponse.FromString,
                 _registered_method=True)
+        self.DrawGold = channel.unary_unary(
+                '/emenda.v1.ControllerService/DrawGold',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.DrawGoldRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.DrawGoldResponse.FromString,
+                _registered_method=True)
+        self.GetAdvice = channel.unary_unary(
+                '/emenda.v1.ControllerService/GetAdvice',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.GetAdviceRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.GetAdviceResponse.FromString,
+                _registered_method=True)
         self.TrainModel = channel.unary_unary(
                 '/emenda.v1.ControllerService/TrainModel',
                 request_serializer=emenda_dot_v1_dot_controller__pb2.TrainModelRequest.SerializeToString,
@@ -86,6 +97,26 @@ class ControllerServiceStub:
                 '/emenda.v1.ControllerService/ClearBase',
                 request_serializer=emenda_dot_v1_dot_controller__pb2.ClearBaseRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_controller__pb2.ClearBaseResponse.FromString,
+                _registered_method=True)
+        self.Share = channel.unary_unary(
+                '/emenda.v1.ControllerService/Share',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.ShareRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.ShareResponse.FromString,
+                _registered_method=True)
+        self.Unshare = channel.unary_unary(
+                '/emenda.v1.ControllerService/Unshare',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.UnshareRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.UnshareResponse.FromString,
+                _registered_method=True)
+        self.ListShared = channel.unary_unary(
+                '/emenda.v1.ControllerService/ListShared',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.ListSharedRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.ListSharedResponse.FromString,
+                _registered_method=True)
+        self.MeasureTraining = channel.unary_unary(
+                '/emenda.v1.ControllerService/MeasureTraining',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingResponse.FromString,
                 _registered_method=True)
         self.GetModel = channel.unary_unary(
                 '/emenda.v1.ControllerService/GetModel',
@@ -122,7 +153,8 @@ class ControllerServiceStub:
 class ControllerServiceServicer:
     """Drives rounds and training runs, and knows every model and evaluation.
 
-    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`.
+    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`, and
+    one that is shared with every corpus `@<label>`.
     """
 
     def StartRound(self, request, context):
@@ -160,8 +192,22 @@ class ControllerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DrawGold(self, request, context):
+        """Draws sentences to be annotated as gold, until the corpus has as many as are asked for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAdvice(self, request, context):
+        """Asks the model that pre-annotated a round, or else the corpus's latest, about one sentence.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def TrainModel(self, request, context):
-        """Trains on a corpus's corrections so far, outside a round.
+        """Trains outside a round: on a corpus's corrections so far, or on a treebank for its base.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -190,6 +236,34 @@ class ControllerServiceServicer:
 
     def ClearBase(self, request, context):
         """Leaves a corpus without a base model. The model stays as a baseline.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Share(self, request, context):
+        """Offers a model or an encoder to every corpus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Unshare(self, request, context):
+        """Withdraws an offer. A corpus that has taken the model keeps its copy.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListShared(self, request, context):
+        """Lists what is offered to every corpus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MeasureTraining(self, request, context):
+        """Gives the time that each corpus has trained for.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -265,6 +339,16 @@ def add_ControllerServiceServicer_to_server(servicer, server):
                     request_deserializer=emenda_dot_v1_dot_controller__pb2.ListRoundsRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_controller__pb2.ListRoundsResponse.SerializeToString,
             ),
+            'DrawGold': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrawGold,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.DrawGoldRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.DrawGoldResponse.SerializeToString,
+            ),
+            'GetAdvice': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAdvice,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.GetAdviceRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.GetAdviceResponse.SerializeToString,
+            ),
             'TrainModel': grpc.unary_unary_rpc_method_handler(
                     servicer.TrainModel,
                     request_deserializer=emenda_dot_v1_dot_controller__pb2.TrainModelRequest.FromString,
@@ -289,6 +373,26 @@ def add_ControllerServiceServicer_to_server(servicer, server):
                     servicer.ClearBase,
                     request_deserializer=emenda_dot_v1_dot_controller__pb2.ClearBaseRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_controller__pb2.ClearBaseResponse.SerializeToString,
+            ),
+            'Share': grpc.unary_unary_rpc_method_handler(
+                    servicer.Share,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.ShareRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.ShareResponse.SerializeToString,
+            ),
+            'Unshare': grpc.unary_unary_rpc_method_handler(
+                    servicer.Unshare,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.UnshareRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.UnshareResponse.SerializeToString,
+            ),
+            'ListShared': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListShared,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.ListSharedRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.ListSharedResponse.SerializeToString,
+            ),
+            'MeasureTraining': grpc.unary_unary_rpc_method_handler(
+                    servicer.MeasureTraining,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingResponse.SerializeToString,
             ),
             'GetModel': grpc.unary_unary_rpc_method_handler(
                     servicer.GetModel,
@@ -331,7 +435,8 @@ def add_ControllerServiceServicer_to_server(servicer, server):
 class ControllerService:
     """Drives rounds and training runs, and knows every model and evaluation.
 
-    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`.
+    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`, and
+    one that is shared with every corpus `@<label>`.
     """
 
     @staticmethod
@@ -470,6 +575,60 @@ class ControllerService:
             _registered_method=True)
 
     @staticmethod
+    def DrawGold(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/DrawGold',
+            emenda_dot_v1_dot_controller__pb2.DrawGoldRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.DrawGoldResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAdvice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/GetAdvice',
+            emenda_dot_v1_dot_controller__pb2.GetAdviceRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.GetAdviceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def TrainModel(request,
             target,
             options=(),
@@ -594,6 +753,114 @@ class ControllerService:
             '/emenda.v1.ControllerService/ClearBase',
             emenda_dot_v1_dot_controller__pb2.ClearBaseRequest.SerializeToString,
             emenda_dot_v1_dot_controller__pb2.ClearBaseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Share(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/Share',
+            emenda_dot_v1_dot_controller__pb2.ShareRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.ShareResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Unshare(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/Unshare',
+            emenda_dot_v1_dot_controller__pb2.UnshareRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.UnshareResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListShared(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/ListShared',
+            emenda_dot_v1_dot_controller__pb2.ListSharedRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.ListSharedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MeasureTraining(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/MeasureTraining',
+            emenda_dot_v1_dot_controller__pb2.MeasureTrainingRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.MeasureTrainingResponse.FromString,
             options,
             channel_credentials,
             insecure,

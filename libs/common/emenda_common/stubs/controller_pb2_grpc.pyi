@@ -29,7 +29,8 @@ GRPC_VERSION: str
 class ControllerServiceStub:
     """Drives rounds and training runs, and knows every model and evaluation.
 
-    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`.
+    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`, and
+    one that is shared with every corpus `@<label>`.
     """
 
     @_typing.overload
@@ -46,8 +47,12 @@ class ControllerServiceStub:
     """Gives one round."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ListRoundsRequest, _controller_pb2.ListRoundsResponse]
     """Lists the rounds of one corpus, or of all."""
+    DrawGold: _grpc.UnaryUnaryMultiCallable[_controller_pb2.DrawGoldRequest, _controller_pb2.DrawGoldResponse]
+    """Draws sentences to be annotated as gold, until the corpus has as many as are asked for."""
+    GetAdvice: _grpc.UnaryUnaryMultiCallable[_controller_pb2.GetAdviceRequest, _controller_pb2.GetAdviceResponse]
+    """Asks the model that pre-annotated a round, or else the corpus's latest, about one sentence."""
     TrainModel: _grpc.UnaryUnaryMultiCallable[_controller_pb2.TrainModelRequest, _controller_pb2.TrainModelResponse]
-    """Trains on a corpus's corrections so far, outside a round."""
+    """Trains outside a round: on a corpus's corrections so far, or on a treebank for its base."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_controller_pb2.GetRunRequest, _controller_pb2.GetRunResponse]
     """Gives a training run."""
     CancelTraining: _grpc.UnaryUnaryMultiCallable[_controller_pb2.CancelTrainingRequest, _controller_pb2.CancelTrainingResponse]
@@ -56,6 +61,14 @@ class ControllerServiceStub:
     """Gives a corpus a model from a file or from another corpus, as a baseline or as its base."""
     ClearBase: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ClearBaseRequest, _controller_pb2.ClearBaseResponse]
     """Leaves a corpus without a base model. The model stays as a baseline."""
+    Share: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ShareRequest, _controller_pb2.ShareResponse]
+    """Offers a model or an encoder to every corpus."""
+    Unshare: _grpc.UnaryUnaryMultiCallable[_controller_pb2.UnshareRequest, _controller_pb2.UnshareResponse]
+    """Withdraws an offer. A corpus that has taken the model keeps its copy."""
+    ListShared: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ListSharedRequest, _controller_pb2.ListSharedResponse]
+    """Lists what is offered to every corpus."""
+    MeasureTraining: _grpc.UnaryUnaryMultiCallable[_controller_pb2.MeasureTrainingRequest, _controller_pb2.MeasureTrainingResponse]
+    """Gives the time that each corpus has trained for."""
     GetModel: _grpc.UnaryUnaryMultiCallable[_controller_pb2.GetModelRequest, _controller_pb2.GetModelResponse]
     """Gives one model."""
     ListModels: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ListModelsRequest, _controller_pb2.ListModelsResponse]
@@ -73,7 +86,8 @@ class ControllerServiceStub:
 class ControllerServiceAsyncStub(ControllerServiceStub):
     """Drives rounds and training runs, and knows every model and evaluation.
 
-    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`.
+    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`, and
+    one that is shared with every corpus `@<label>`.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -87,8 +101,12 @@ class ControllerServiceAsyncStub(ControllerServiceStub):
     """Gives one round."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_controller_pb2.ListRoundsRequest, _controller_pb2.ListRoundsResponse]  # type: ignore[assignment]
     """Lists the rounds of one corpus, or of all."""
+    DrawGold: _aio.UnaryUnaryMultiCallable[_controller_pb2.DrawGoldRequest, _controller_pb2.DrawGoldResponse]  # type: ignore[assignment]
+    """Draws sentences to be annotated as gold, until the corpus has as many as are asked for."""
+    GetAdvice: _aio.UnaryUnaryMultiCallable[_controller_pb2.GetAdviceRequest, _controller_pb2.GetAdviceResponse]  # type: ignore[assignment]
+    """Asks the model that pre-annotated a round, or else the corpus's latest, about one sentence."""
     TrainModel: _aio.UnaryUnaryMultiCallable[_controller_pb2.TrainModelRequest, _controller_pb2.TrainModelResponse]  # type: ignore[assignment]
-    """Trains on a corpus's corrections so far, outside a round."""
+    """Trains outside a round: on a corpus's corrections so far, or on a treebank for its base."""
     GetRun: _aio.UnaryUnaryMultiCallable[_controller_pb2.GetRunRequest, _controller_pb2.GetRunResponse]  # type: ignore[assignment]
     """Gives a training run."""
     CancelTraining: _aio.UnaryUnaryMultiCallable[_controller_pb2.CancelTrainingRequest, _controller_pb2.CancelTrainingResponse]  # type: ignore[assignment]
@@ -97,6 +115,14 @@ class ControllerServiceAsyncStub(ControllerServiceStub):
     """Gives a corpus a model from a file or from another corpus, as a baseline or as its base."""
     ClearBase: _aio.UnaryUnaryMultiCallable[_controller_pb2.ClearBaseRequest, _controller_pb2.ClearBaseResponse]  # type: ignore[assignment]
     """Leaves a corpus without a base model. The model stays as a baseline."""
+    Share: _aio.UnaryUnaryMultiCallable[_controller_pb2.ShareRequest, _controller_pb2.ShareResponse]  # type: ignore[assignment]
+    """Offers a model or an encoder to every corpus."""
+    Unshare: _aio.UnaryUnaryMultiCallable[_controller_pb2.UnshareRequest, _controller_pb2.UnshareResponse]  # type: ignore[assignment]
+    """Withdraws an offer. A corpus that has taken the model keeps its copy."""
+    ListShared: _aio.UnaryUnaryMultiCallable[_controller_pb2.ListSharedRequest, _controller_pb2.ListSharedResponse]  # type: ignore[assignment]
+    """Lists what is offered to every corpus."""
+    MeasureTraining: _aio.UnaryUnaryMultiCallable[_controller_pb2.MeasureTrainingRequest, _controller_pb2.MeasureTrainingResponse]  # type: ignore[assignment]
+    """Gives the time that each corpus has trained for."""
     GetModel: _aio.UnaryUnaryMultiCallable[_controller_pb2.GetModelRequest, _controller_pb2.GetModelResponse]  # type: ignore[assignment]
     """Gives one model."""
     ListModels: _aio.UnaryUnaryMultiCallable[_controller_pb2.ListModelsRequest, _controller_pb2.ListModelsResponse]  # type: ignore[assignment]
@@ -113,7 +139,8 @@ class ControllerServiceAsyncStub(ControllerServiceStub):
 class ControllerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Drives rounds and training runs, and knows every model and evaluation.
 
-    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`.
+    A round number of 0 means the corpus's latest round. A model is named `<corpus>@<label>`, and
+    one that is shared with every corpus `@<label>`.
     """
 
     @_abc_1.abstractmethod
@@ -157,12 +184,28 @@ class ControllerServiceServicer(metaclass=_abc_1.ABCMeta):
         """Lists the rounds of one corpus, or of all."""
 
     @_abc_1.abstractmethod
+    def DrawGold(
+        self,
+        request: _controller_pb2.DrawGoldRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.DrawGoldResponse, _abc.Awaitable[_controller_pb2.DrawGoldResponse]]:
+        """Draws sentences to be annotated as gold, until the corpus has as many as are asked for."""
+
+    @_abc_1.abstractmethod
+    def GetAdvice(
+        self,
+        request: _controller_pb2.GetAdviceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.GetAdviceResponse, _abc.Awaitable[_controller_pb2.GetAdviceResponse]]:
+        """Asks the model that pre-annotated a round, or else the corpus's latest, about one sentence."""
+
+    @_abc_1.abstractmethod
     def TrainModel(
         self,
         request: _controller_pb2.TrainModelRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_controller_pb2.TrainModelResponse, _abc.Awaitable[_controller_pb2.TrainModelResponse]]:
-        """Trains on a corpus's corrections so far, outside a round."""
+        """Trains outside a round: on a corpus's corrections so far, or on a treebank for its base."""
 
     @_abc_1.abstractmethod
     def GetRun(
@@ -195,6 +238,38 @@ class ControllerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_controller_pb2.ClearBaseResponse, _abc.Awaitable[_controller_pb2.ClearBaseResponse]]:
         """Leaves a corpus without a base model. The model stays as a baseline."""
+
+    @_abc_1.abstractmethod
+    def Share(
+        self,
+        request: _controller_pb2.ShareRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.ShareResponse, _abc.Awaitable[_controller_pb2.ShareResponse]]:
+        """Offers a model or an encoder to every corpus."""
+
+    @_abc_1.abstractmethod
+    def Unshare(
+        self,
+        request: _controller_pb2.UnshareRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.UnshareResponse, _abc.Awaitable[_controller_pb2.UnshareResponse]]:
+        """Withdraws an offer. A corpus that has taken the model keeps its copy."""
+
+    @_abc_1.abstractmethod
+    def ListShared(
+        self,
+        request: _controller_pb2.ListSharedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.ListSharedResponse, _abc.Awaitable[_controller_pb2.ListSharedResponse]]:
+        """Lists what is offered to every corpus."""
+
+    @_abc_1.abstractmethod
+    def MeasureTraining(
+        self,
+        request: _controller_pb2.MeasureTrainingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.MeasureTrainingResponse, _abc.Awaitable[_controller_pb2.MeasureTrainingResponse]]:
+        """Gives the time that each corpus has trained for."""
 
     @_abc_1.abstractmethod
     def GetModel(

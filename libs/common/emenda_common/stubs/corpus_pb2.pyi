@@ -34,6 +34,14 @@ class _StatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Status.ValueTy
     """Is trained on."""
     STATUS_GOLD: _Status.ValueType  # 3
     """Is scored against, and never drawn or trained on."""
+    STATUS_RESERVED: _Status.ValueType  # 4
+    """Becomes gold once it is annotated."""
+    STATUS_REVIEW: _Status.ValueType  # 5
+    """Was corrected, and its words have changed since. Is not trained on until it is done again."""
+    STATUS_EXCLUDED: _Status.ValueType  # 6
+    """Is not drawn, trained on, scored against or exported with the rest."""
+    STATUS_RETIRED: _Status.ValueType  # 7
+    """Was split or merged, and stays only for its history."""
 
 class Status(_Status, metaclass=_StatusEnumTypeWrapper):
     """What a sentence is to its corpus."""
@@ -45,6 +53,14 @@ STATUS_CORRECTED: Status.ValueType  # 2
 """Is trained on."""
 STATUS_GOLD: Status.ValueType  # 3
 """Is scored against, and never drawn or trained on."""
+STATUS_RESERVED: Status.ValueType  # 4
+"""Becomes gold once it is annotated."""
+STATUS_REVIEW: Status.ValueType  # 5
+"""Was corrected, and its words have changed since. Is not trained on until it is done again."""
+STATUS_EXCLUDED: Status.ValueType  # 6
+"""Is not drawn, trained on, scored against or exported with the rest."""
+STATUS_RETIRED: Status.ValueType  # 7
+"""Was split or merged, and stays only for its history."""
 Global___Status: _TypeAlias = Status  # noqa: Y015
 
 class _Format:
@@ -99,6 +115,9 @@ class Corpus(_message.Message):
     GOLD_FIELD_NUMBER: _builtins.int
     LEXICON_ENTRIES_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    RESERVED_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
+    EXCLUDED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     lexicon_entries: _builtins.int
     @_builtins.property
@@ -111,6 +130,12 @@ class Corpus(_message.Message):
     def settings(self) -> _struct_pb2.Struct:
         """Every setting, with defaults filled in."""
 
+    @_builtins.property
+    def reserved(self) -> Global___Size: ...
+    @_builtins.property
+    def review(self) -> Global___Size: ...
+    @_builtins.property
+    def excluded(self) -> Global___Size: ...
     def __init__(
         self,
         *,
@@ -120,10 +145,13 @@ class Corpus(_message.Message):
         gold: Global___Size | None = ...,
         lexicon_entries: _builtins.int = ...,
         settings: _struct_pb2.Struct | None = ...,
+        reserved: Global___Size | None = ...,
+        review: Global___Size | None = ...,
+        excluded: Global___Size | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "gold", b"gold", "settings", b"settings", "unannotated", b"unannotated"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "excluded", b"excluded", "gold", b"gold", "reserved", b"reserved", "review", b"review", "settings", b"settings", "unannotated", b"unannotated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "gold", b"gold", "lexicon_entries", b"lexicon_entries", "name", b"name", "settings", b"settings", "unannotated", b"unannotated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "excluded", b"excluded", "gold", b"gold", "lexicon_entries", b"lexicon_entries", "name", b"name", "reserved", b"reserved", "review", b"review", "settings", b"settings", "unannotated", b"unannotated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,7 +182,7 @@ Global___Upload: _TypeAlias = Upload  # noqa: Y015
 
 @_typing.final
 class Range(_message.Message):
-    """Sentences by their number in the order of import, both ends included."""
+    """Sentences by their place in the order of import, both ends included."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -211,13 +239,23 @@ class Revision(_message.Message):
     CREATED_AT_FIELD_NUMBER: _builtins.int
     BASED_ON_FIELD_NUMBER: _builtins.int
     CONLLU_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    ASIDE_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     kind: _builtins.str
-    """"imported", "draft" or "done"."""
+    """"imported", "predicted", "draft", "morphology" (a draft whose first pass is done), "done",
+    "conflict" (a save that came second) or "transcription" (the words of a revised file).
+    """
     accepted: _builtins.bool
     annotator: _builtins.str
     based_on: _builtins.int
     conllu: _builtins.str
+    seconds: _builtins.float
+    """The active time since the annotator's save before."""
+    aside: _builtins.bool
+    """Whether it stands apart from the sentence's line of work: a blind reading, a conflict or a
+    transcription.
+    """
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -230,10 +268,12 @@ class Revision(_message.Message):
         created_at: _timestamp_pb2.Timestamp | None = ...,
         based_on: _builtins.int | None = ...,
         conllu: _builtins.str = ...,
+        seconds: _builtins.float = ...,
+        aside: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "based_on", b"based_on", "created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "accepted", b"accepted", "annotator", b"annotator", "based_on", b"based_on", "conllu", b"conllu", "created_at", b"created_at", "kind", b"kind", "number", b"number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "accepted", b"accepted", "annotator", b"annotator", "aside", b"aside", "based_on", b"based_on", "conllu", b"conllu", "created_at", b"created_at", "kind", b"kind", "number", b"number", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__based_on: _TypeAlias = _typing.Literal["based_on"]  # noqa: Y015
     _WhichOneofArgType__based_on: _TypeAlias = _typing.Literal["_based_on", b"_based_on"]  # noqa: Y015
@@ -246,20 +286,64 @@ class ListCorporaRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CORPUS_FIELD_NUMBER: _builtins.int
+    AMONG_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     """Empty for every corpus."""
+    @_builtins.property
+    def among(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only those of these that exist."""
+
     def __init__(
         self,
         *,
         corpus: _builtins.str = ...,
+        among: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["among", b"among", "corpus", b"corpus"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListCorporaRequest: _TypeAlias = ListCorporaRequest  # noqa: Y015
+
+@_typing.final
+class CreateCorpusRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    @_builtins.property
+    def settings(self) -> _struct_pb2.Struct: ...
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        settings: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateCorpusRequest: _TypeAlias = CreateCorpusRequest  # noqa: Y015
+
+@_typing.final
+class CreateCorpusResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateCorpusResponse: _TypeAlias = CreateCorpusResponse  # noqa: Y015
 
 @_typing.final
 class ListCorporaResponse(_message.Message):
@@ -429,6 +513,325 @@ class ImportSentencesResponse(_message.Message):
 Global___ImportSentencesResponse: _TypeAlias = ImportSentencesResponse  # noqa: Y015
 
 @_typing.final
+class ReviseTranscriptionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    REVISES_FIELD_NUMBER: _builtins.int
+    APPLY_FIELD_NUMBER: _builtins.int
+    EXCLUDE_MISSING_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    revises: _builtins.str
+    """The imported file that it revises. By default, the one with the same name."""
+    apply: _builtins.bool
+    """Without this, nothing is changed."""
+    exclude_missing: _builtins.bool
+    """Exclude the sentences that the revised file lacks."""
+    annotator: _builtins.str
+    @_builtins.property
+    def file(self) -> Global___Upload: ...
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        file: Global___Upload | None = ...,
+        revises: _builtins.str = ...,
+        apply: _builtins.bool = ...,
+        exclude_missing: _builtins.bool = ...,
+        annotator: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "apply", b"apply", "corpus", b"corpus", "exclude_missing", b"exclude_missing", "file", b"file", "revises", b"revises"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviseTranscriptionRequest: _TypeAlias = ReviseTranscriptionRequest  # noqa: Y015
+
+@_typing.final
+class Stretch(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OLD_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    old: _builtins.str
+    new: _builtins.str
+    def __init__(
+        self,
+        *,
+        old: _builtins.str = ...,
+        new: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["new", b"new", "old", b"old"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stretch: _TypeAlias = Stretch  # noqa: Y015
+
+@_typing.final
+class Difference(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SENT_ID_FIELD_NUMBER: _builtins.int
+    STRETCHES_FIELD_NUMBER: _builtins.int
+    QUEUED_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"changed", "added", "missing", or "redivided" for a change to a sentence that was split or
+    merged here, which has to be made in the editor.
+    """
+    sent_id: _builtins.str
+    queued: _builtins.bool
+    """Whether someone has to look at it again."""
+    @_builtins.property
+    def stretches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stretch]: ...
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        sent_id: _builtins.str = ...,
+        stretches: _abc.Iterable[Global___Stretch] | None = ...,
+        queued: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "queued", b"queued", "sent_id", b"sent_id", "stretches", b"stretches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Difference: _TypeAlias = Difference  # noqa: Y015
+
+@_typing.final
+class ReviseTranscriptionResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class CountsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DIFFERENCES_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
+        """The first 500."""
+
+    @_builtins.property
+    def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """By kind, and "unchanged"."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        differences: _abc.Iterable[Global___Difference] | None = ...,
+        counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "differences", b"differences", "notes", b"notes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviseTranscriptionResponse: _TypeAlias = ReviseTranscriptionResponse  # noqa: Y015
+
+@_typing.final
+class PrepareTreebankRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___Upload]: ...
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        files: _abc.Iterable[Global___Upload] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "files", b"files"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareTreebankRequest: _TypeAlias = PrepareTreebankRequest  # noqa: Y015
+
+@_typing.final
+class PrepareTreebankResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONLLU_BLOB_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    conllu_blob: _builtins.str
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        conllu_blob: _builtins.str = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "notes", b"notes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareTreebankResponse: _TypeAlias = PrepareTreebankResponse  # noqa: Y015
+
+@_typing.final
+class ReserveGoldRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    CONLLU_BLOB_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    conllu_blob: _builtins.str
+    """Their pre-annotation and the model that made it, if they are to have one."""
+    model: _builtins.str
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        sentences: _abc.Iterable[_builtins.int] | None = ...,
+        conllu_blob: _builtins.str = ...,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "corpus", b"corpus", "model", b"model", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReserveGoldRequest: _TypeAlias = ReserveGoldRequest  # noqa: Y015
+
+@_typing.final
+class ReserveGoldResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReserveGoldResponse: _TypeAlias = ReserveGoldResponse  # noqa: Y015
+
+@_typing.final
+class MeasureStorageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeasureStorageRequest: _TypeAlias = MeasureStorageRequest  # noqa: Y015
+
+@_typing.final
+class MeasureStorageResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class RecordBytesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class BlobBytesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RECORD_BYTES_FIELD_NUMBER: _builtins.int
+    BLOB_BYTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def record_bytes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """The text of its revisions."""
+
+    @_builtins.property
+    def blob_bytes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """A blob that several corpora refer to counts for each."""
+
+    def __init__(
+        self,
+        *,
+        record_bytes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        blob_bytes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blob_bytes", b"blob_bytes", "record_bytes", b"record_bytes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeasureStorageResponse: _TypeAlias = MeasureStorageResponse  # noqa: Y015
+
+@_typing.final
 class ExportSentencesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -436,14 +839,19 @@ class ExportSentencesRequest(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     LASTING_FIELD_NUMBER: _builtins.int
     RANGE_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     status: Global___Status.ValueType
-    """Unspecified for every sentence."""
+    """Unspecified for every sentence that is neither excluded nor retired."""
     lasting: _builtins.bool
     """Whether to write a lasting blob instead of a transfer."""
     @_builtins.property
     def range(self) -> Global___Range:
         """Unset for the whole corpus."""
+
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Only these, by their numbers in the pool."""
 
     def __init__(
         self,
@@ -452,10 +860,11 @@ class ExportSentencesRequest(_message.Message):
         status: Global___Status.ValueType = ...,
         lasting: _builtins.bool = ...,
         range: Global___Range | None = ...,
+        sentences: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "lasting", b"lasting", "range", b"range", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "lasting", b"lasting", "range", b"range", "sentences", b"sentences", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -996,17 +1405,21 @@ class ListRevisionsRequest(_message.Message):
 
     CORPUS_FIELD_NUMBER: _builtins.int
     SENT_ID_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     sent_id: _builtins.str
+    annotator: _builtins.str
+    """Who asks. Until a sentence is settled, each blind reading is shown only to its reader."""
     def __init__(
         self,
         *,
         corpus: _builtins.str = ...,
         sent_id: _builtins.str = ...,
+        annotator: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "sent_id", b"sent_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "sent_id", b"sent_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -43,6 +43,11 @@ class CorpusServiceStub:
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.ListCorporaRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_corpus__pb2.ListCorporaResponse.FromString,
                 _registered_method=True)
+        self.CreateCorpus = channel.unary_unary(
+                '/emenda.v1.CorpusService/CreateCorpus',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.CreateCorpusRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.CreateCorpusResponse.FromString,
+                _registered_method=True)
         self.GetSetup = channel.unary_unary(
                 '/emenda.v1.CorpusService/GetSetup',
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.GetSetupRequest.SerializeToString,
@@ -57,6 +62,26 @@ class CorpusServiceStub:
                 '/emenda.v1.CorpusService/ImportSentences',
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.ImportSentencesRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_corpus__pb2.ImportSentencesResponse.FromString,
+                _registered_method=True)
+        self.ReviseTranscription = channel.unary_unary(
+                '/emenda.v1.CorpusService/ReviseTranscription',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionResponse.FromString,
+                _registered_method=True)
+        self.PrepareTreebank = channel.unary_unary(
+                '/emenda.v1.CorpusService/PrepareTreebank',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankResponse.FromString,
+                _registered_method=True)
+        self.ReserveGold = channel.unary_unary(
+                '/emenda.v1.CorpusService/ReserveGold',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.ReserveGoldRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.ReserveGoldResponse.FromString,
+                _registered_method=True)
+        self.MeasureStorage = channel.unary_unary(
+                '/emenda.v1.CorpusService/MeasureStorage',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.MeasureStorageRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.MeasureStorageResponse.FromString,
                 _registered_method=True)
         self.ExportSentences = channel.unary_unary(
                 '/emenda.v1.CorpusService/ExportSentences',
@@ -134,6 +159,13 @@ class CorpusServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateCorpus(self, request, context):
+        """Makes an empty corpus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetSetup(self, request, context):
         """Gives a corpus's settings and lexicon, without the cost of counting its sentences.
         """
@@ -150,6 +182,34 @@ class CorpusServiceServicer:
 
     def ImportSentences(self, request, context):
         """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReviseTranscription(self, request, context):
+        """Compares a revised transcription with the corpus and, if asked, applies it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PrepareTreebank(self, request, context):
+        """Checks a treebank from elsewhere, and stores it for training without the corpus's gold.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReserveGold(self, request, context):
+        """Sets unannotated sentences aside, to be annotated as gold.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MeasureStorage(self, request, context):
+        """Gives the bytes that each corpus takes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -247,6 +307,11 @@ def add_CorpusServiceServicer_to_server(servicer, server):
                     request_deserializer=emenda_dot_v1_dot_corpus__pb2.ListCorporaRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_corpus__pb2.ListCorporaResponse.SerializeToString,
             ),
+            'CreateCorpus': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateCorpus,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.CreateCorpusRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.CreateCorpusResponse.SerializeToString,
+            ),
             'GetSetup': grpc.unary_unary_rpc_method_handler(
                     servicer.GetSetup,
                     request_deserializer=emenda_dot_v1_dot_corpus__pb2.GetSetupRequest.FromString,
@@ -261,6 +326,26 @@ def add_CorpusServiceServicer_to_server(servicer, server):
                     servicer.ImportSentences,
                     request_deserializer=emenda_dot_v1_dot_corpus__pb2.ImportSentencesRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_corpus__pb2.ImportSentencesResponse.SerializeToString,
+            ),
+            'ReviseTranscription': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviseTranscription,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionResponse.SerializeToString,
+            ),
+            'PrepareTreebank': grpc.unary_unary_rpc_method_handler(
+                    servicer.PrepareTreebank,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankResponse.SerializeToString,
+            ),
+            'ReserveGold': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReserveGold,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.ReserveGoldRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.ReserveGoldResponse.SerializeToString,
+            ),
+            'MeasureStorage': grpc.unary_unary_rpc_method_handler(
+                    servicer.MeasureStorage,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.MeasureStorageRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.MeasureStorageResponse.SerializeToString,
             ),
             'ExportSentences': grpc.unary_unary_rpc_method_handler(
                     servicer.ExportSentences,
@@ -365,6 +450,33 @@ class CorpusService:
             _registered_method=True)
 
     @staticmethod
+    def CreateCorpus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/CreateCorpus',
+            emenda_dot_v1_dot_corpus__pb2.CreateCorpusRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.CreateCorpusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def GetSetup(request,
             target,
             options=(),
@@ -435,6 +547,114 @@ class CorpusService:
             '/emenda.v1.CorpusService/ImportSentences',
             emenda_dot_v1_dot_corpus__pb2.ImportSentencesRequest.SerializeToString,
             emenda_dot_v1_dot_corpus__pb2.ImportSentencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviseTranscription(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/ReviseTranscription',
+            emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PrepareTreebank(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/PrepareTreebank',
+            emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.PrepareTreebankResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReserveGold(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/ReserveGold',
+            emenda_dot_v1_dot_corpus__pb2.ReserveGoldRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.ReserveGoldResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MeasureStorage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/MeasureStorage',
+            emenda_dot_v1_dot_corpus__pb2.MeasureStorageRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.MeasureStorageResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,12 +39,22 @@ class CorpusServiceStub:
     def __new__(cls, channel: _aio.Channel) -> CorpusServiceAsyncStub: ...
     ListCorpora: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ListCorporaRequest, _corpus_pb2.ListCorporaResponse]
     """Lists every corpus, or one, with its counts."""
+    CreateCorpus: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.CreateCorpusRequest, _corpus_pb2.CreateCorpusResponse]
+    """Makes an empty corpus."""
     GetSetup: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.GetSetupRequest, _corpus_pb2.GetSetupResponse]
     """Gives a corpus's settings and lexicon, without the cost of counting its sentences."""
     UpdateSettings: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.UpdateSettingsRequest, _corpus_pb2.UpdateSettingsResponse]
     """Changes the settings that are named. A null puts a setting back to its default."""
     ImportSentences: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ImportSentencesRequest, _corpus_pb2.ImportSentencesResponse]
     """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new."""
+    ReviseTranscription: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ReviseTranscriptionRequest, _corpus_pb2.ReviseTranscriptionResponse]
+    """Compares a revised transcription with the corpus and, if asked, applies it."""
+    PrepareTreebank: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.PrepareTreebankRequest, _corpus_pb2.PrepareTreebankResponse]
+    """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
+    ReserveGold: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ReserveGoldRequest, _corpus_pb2.ReserveGoldResponse]
+    """Sets unannotated sentences aside, to be annotated as gold."""
+    MeasureStorage: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.MeasureStorageRequest, _corpus_pb2.MeasureStorageResponse]
+    """Gives the bytes that each corpus takes."""
     ExportSentences: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ExportSentencesRequest, _corpus_pb2.ExportSentencesResponse]
     """Writes the accepted revision of each sentence as CoNLL-U, in the order of import."""
     PlanShards: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.PlanShardsRequest, _corpus_pb2.PlanShardsResponse]
@@ -81,12 +91,22 @@ class CorpusServiceAsyncStub(CorpusServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListCorpora: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ListCorporaRequest, _corpus_pb2.ListCorporaResponse]  # type: ignore[assignment]
     """Lists every corpus, or one, with its counts."""
+    CreateCorpus: _aio.UnaryUnaryMultiCallable[_corpus_pb2.CreateCorpusRequest, _corpus_pb2.CreateCorpusResponse]  # type: ignore[assignment]
+    """Makes an empty corpus."""
     GetSetup: _aio.UnaryUnaryMultiCallable[_corpus_pb2.GetSetupRequest, _corpus_pb2.GetSetupResponse]  # type: ignore[assignment]
     """Gives a corpus's settings and lexicon, without the cost of counting its sentences."""
     UpdateSettings: _aio.UnaryUnaryMultiCallable[_corpus_pb2.UpdateSettingsRequest, _corpus_pb2.UpdateSettingsResponse]  # type: ignore[assignment]
     """Changes the settings that are named. A null puts a setting back to its default."""
     ImportSentences: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ImportSentencesRequest, _corpus_pb2.ImportSentencesResponse]  # type: ignore[assignment]
     """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new."""
+    ReviseTranscription: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ReviseTranscriptionRequest, _corpus_pb2.ReviseTranscriptionResponse]  # type: ignore[assignment]
+    """Compares a revised transcription with the corpus and, if asked, applies it."""
+    PrepareTreebank: _aio.UnaryUnaryMultiCallable[_corpus_pb2.PrepareTreebankRequest, _corpus_pb2.PrepareTreebankResponse]  # type: ignore[assignment]
+    """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
+    ReserveGold: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ReserveGoldRequest, _corpus_pb2.ReserveGoldResponse]  # type: ignore[assignment]
+    """Sets unannotated sentences aside, to be annotated as gold."""
+    MeasureStorage: _aio.UnaryUnaryMultiCallable[_corpus_pb2.MeasureStorageRequest, _corpus_pb2.MeasureStorageResponse]  # type: ignore[assignment]
+    """Gives the bytes that each corpus takes."""
     ExportSentences: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ExportSentencesRequest, _corpus_pb2.ExportSentencesResponse]  # type: ignore[assignment]
     """Writes the accepted revision of each sentence as CoNLL-U, in the order of import."""
     PlanShards: _aio.UnaryUnaryMultiCallable[_corpus_pb2.PlanShardsRequest, _corpus_pb2.PlanShardsResponse]  # type: ignore[assignment]
@@ -128,6 +148,14 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         """Lists every corpus, or one, with its counts."""
 
     @_abc_1.abstractmethod
+    def CreateCorpus(
+        self,
+        request: _corpus_pb2.CreateCorpusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.CreateCorpusResponse, _abc.Awaitable[_corpus_pb2.CreateCorpusResponse]]:
+        """Makes an empty corpus."""
+
+    @_abc_1.abstractmethod
     def GetSetup(
         self,
         request: _corpus_pb2.GetSetupRequest,
@@ -150,6 +178,38 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_corpus_pb2.ImportSentencesResponse, _abc.Awaitable[_corpus_pb2.ImportSentencesResponse]]:
         """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new."""
+
+    @_abc_1.abstractmethod
+    def ReviseTranscription(
+        self,
+        request: _corpus_pb2.ReviseTranscriptionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.ReviseTranscriptionResponse, _abc.Awaitable[_corpus_pb2.ReviseTranscriptionResponse]]:
+        """Compares a revised transcription with the corpus and, if asked, applies it."""
+
+    @_abc_1.abstractmethod
+    def PrepareTreebank(
+        self,
+        request: _corpus_pb2.PrepareTreebankRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.PrepareTreebankResponse, _abc.Awaitable[_corpus_pb2.PrepareTreebankResponse]]:
+        """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
+
+    @_abc_1.abstractmethod
+    def ReserveGold(
+        self,
+        request: _corpus_pb2.ReserveGoldRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.ReserveGoldResponse, _abc.Awaitable[_corpus_pb2.ReserveGoldResponse]]:
+        """Sets unannotated sentences aside, to be annotated as gold."""
+
+    @_abc_1.abstractmethod
+    def MeasureStorage(
+        self,
+        request: _corpus_pb2.MeasureStorageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.MeasureStorageResponse, _abc.Awaitable[_corpus_pb2.MeasureStorageResponse]]:
+        """Gives the bytes that each corpus takes."""
 
     @_abc_1.abstractmethod
     def ExportSentences(

@@ -40,6 +40,11 @@ class InferenceServiceStub:
                 request_serializer=emenda_dot_v1_dot_inference__pb2.AnnotateRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_inference__pb2.AnnotateResponse.FromString,
                 _registered_method=True)
+        self.Advise = channel.unary_unary(
+                '/emenda.v1.InferenceService/Advise',
+                request_serializer=emenda_dot_v1_dot_inference__pb2.AdviseRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_inference__pb2.AdviseResponse.FromString,
+                _registered_method=True)
         self.DescribeModel = channel.unary_unary(
                 '/emenda.v1.InferenceService/DescribeModel',
                 request_serializer=emenda_dot_v1_dot_inference__pb2.DescribeModelRequest.SerializeToString,
@@ -53,6 +58,13 @@ class InferenceServiceServicer:
 
     def Annotate(self, request, context):
         """Annotates CoNLL-U with a model, or with the lexicon alone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Advise(self, request, context):
+        """Decodes one sentence around the cells that it has, and gives each cell's likeliest values.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -72,6 +84,11 @@ def add_InferenceServiceServicer_to_server(servicer, server):
                     servicer.Annotate,
                     request_deserializer=emenda_dot_v1_dot_inference__pb2.AnnotateRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_inference__pb2.AnnotateResponse.SerializeToString,
+            ),
+            'Advise': grpc.unary_unary_rpc_method_handler(
+                    servicer.Advise,
+                    request_deserializer=emenda_dot_v1_dot_inference__pb2.AdviseRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_inference__pb2.AdviseResponse.SerializeToString,
             ),
             'DescribeModel': grpc.unary_unary_rpc_method_handler(
                     servicer.DescribeModel,
@@ -107,6 +124,33 @@ class InferenceService:
             '/emenda.v1.InferenceService/Annotate',
             emenda_dot_v1_dot_inference__pb2.AnnotateRequest.SerializeToString,
             emenda_dot_v1_dot_inference__pb2.AnnotateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Advise(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.InferenceService/Advise',
+            emenda_dot_v1_dot_inference__pb2.AdviseRequest.SerializeToString,
+            emenda_dot_v1_dot_inference__pb2.AdviseResponse.FromString,
             options,
             channel_credentials,
             insecure,

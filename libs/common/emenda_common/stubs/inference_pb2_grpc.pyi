@@ -35,6 +35,8 @@ class InferenceServiceStub:
     def __new__(cls, channel: _aio.Channel) -> InferenceServiceAsyncStub: ...
     Annotate: _grpc.UnaryUnaryMultiCallable[_inference_pb2.AnnotateRequest, _inference_pb2.AnnotateResponse]
     """Annotates CoNLL-U with a model, or with the lexicon alone."""
+    Advise: _grpc.UnaryUnaryMultiCallable[_inference_pb2.AdviseRequest, _inference_pb2.AdviseResponse]
+    """Decodes one sentence around the cells that it has, and gives each cell's likeliest values."""
     DescribeModel: _grpc.UnaryUnaryMultiCallable[_inference_pb2.DescribeModelRequest, _inference_pb2.DescribeModelResponse]
     """Loads a model, which proves that it is one, and says where it came from."""
 
@@ -45,6 +47,8 @@ class InferenceServiceAsyncStub(InferenceServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Annotate: _aio.UnaryUnaryMultiCallable[_inference_pb2.AnnotateRequest, _inference_pb2.AnnotateResponse]  # type: ignore[assignment]
     """Annotates CoNLL-U with a model, or with the lexicon alone."""
+    Advise: _aio.UnaryUnaryMultiCallable[_inference_pb2.AdviseRequest, _inference_pb2.AdviseResponse]  # type: ignore[assignment]
+    """Decodes one sentence around the cells that it has, and gives each cell's likeliest values."""
     DescribeModel: _aio.UnaryUnaryMultiCallable[_inference_pb2.DescribeModelRequest, _inference_pb2.DescribeModelResponse]  # type: ignore[assignment]
     """Loads a model, which proves that it is one, and says where it came from."""
 
@@ -58,6 +62,14 @@ class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_inference_pb2.AnnotateResponse, _abc.Awaitable[_inference_pb2.AnnotateResponse]]:
         """Annotates CoNLL-U with a model, or with the lexicon alone."""
+
+    @_abc_1.abstractmethod
+    def Advise(
+        self,
+        request: _inference_pb2.AdviseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_inference_pb2.AdviseResponse, _abc.Awaitable[_inference_pb2.AdviseResponse]]:
+        """Decodes one sentence around the cells that it has, and gives each cell's likeliest values."""
 
     @_abc_1.abstractmethod
     def DescribeModel(

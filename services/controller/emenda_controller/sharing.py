@@ -1,0 +1,42 @@
+"""What administrators offer to every corpus."""
+
+import re
+
+from emenda_common.errors import Conflict, NotFound
+from emenda_common.messages import to_struct
+from emenda_common.stubs import controller_pb2 as pb
+from emenda_common.tables import SHARED
+from emenda_controller import models
+from emenda_controller.surroundings import Surroundings
+from emenda_controller.tables import MODEL, SharedRow
+from emenda_treebank.errors import InputError
+
+
+def share(around: Surroundings, request: pb.ShareRequest) -> SharedRow:
+    if not re.fullmatch(r"[^\W_][\w.-]{0,59}", request.label):
+        raise InputError("Name it with up to 60 letters, digits, dots, hyphens and underscores.")
+    _, description, content = models.source_of(around, request)
+    with around.write() as session:
+        if (row := session.get(SharedRow, (SHARED, request.label))) is None:
+            row = SharedRow(
+                corpus=SHARED,
+                label=request.label,
+                kind=MODEL,
+                content=content,
+                description=description,
+            )
+            session.add(row)
+        elif row.content != content:
+            raise Conflict(f"Something else is shared as @{request.label}. Withdraw it first.")
+    return row
+
+
+def unshare(around: Surroundings, label: str) -> None:
+    with around.write() as session:
+        if (row := session.get(SharedRow, (SHARED, label))) is None:
+            raise NotFound(f"Nothing is shared as @{label}.")
+        session.delete(row)
+
+
+def view(row: SharedRow) -> pb.Shared:
+    return pb.Shared(name=f"@{row.label}", kind=row.kind, description=to_struct(row.description))

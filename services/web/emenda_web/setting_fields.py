@@ -1,0 +1,52 @@
+"""A corpus's settings as the fields of a form, from the models that describe them."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from pydantic import BaseModel
+
+
+class SettingField(NamedTuple):
+    path: str
+    label: str
+    description: str
+    value: str
+    choices: list[str]
+    structured: bool
+    """Whether it is typed as JSON."""
+
+
+def fields_of(
+    model: type[BaseModel], values: Mapping[str, Any], prefix: str = ""
+) -> Iterator[SettingField]:
+    """Its own settings, without the groups in it."""
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            continue
+        value, kind = values.get(name), field.annotation
+        literal = next((k for k in (kind, *get_args(kind)) if get_origin(k) is Literal), None)
+        choices = ["true", "false"] if kind is bool else [str(each) for each in get_args(literal)]
+        choices = [""] * (literal not in (None, kind)) + choices
+        structured = get_origin(kind) is dict or (
+            isinstance(value, list) and any(isinstance(each, dict | list) for each in value)
+        )
+        shown = json.dumps(value, ensure_ascii=False) if structured else _text(value)
+        label = name.replace("_", " ").capitalize()
+        yield SettingField(
+            prefix + name, label, field.description or "", shown, choices, structured
+        )
+
+
+def groups_of(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, list[SettingField]]:
+    groups = {"": list(fields_of(model, values))}
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            groups[name] = list(fields_of(type(field.default), values[name], f"{name}."))
+    return groups
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
