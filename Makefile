@@ -10,14 +10,16 @@ PORT ?= 8470
 run: $(VENV)/installed
 	$(BIN)/emenda serve --example --port $(PORT)
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev node_modules/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
-lint: $(VENV)/installed-dev
+lint: $(VENV)/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx tsc
+	npx biome ci --error-on-warnings
 	buf lint protos
 	$(BIN)/python scripts/generate_stubs.py --check
 	$(BIN)/python scripts/generate_reference.py --check
@@ -29,10 +31,11 @@ generate: $(VENV)/installed-dev
 data: $(VENV)/installed
 	$(BIN)/python scripts/download_data.py
 
-bench: $(VENV)/installed
+bench: $(VENV)/installed-dev
 	$(PIP) --editable '.[bench]'
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/keystrokes.py
 
 pins: $(VENV)/installed-dev
 	$(BIN)/python scripts/pin_versions.py
@@ -52,5 +55,9 @@ $(VENV)/installed: pyproject.toml constraints.txt
 $(VENV)/installed-dev: $(VENV)/installed
 	$(PIP) --editable '.[dev]'
 	@touch $@
+
+# Only the checks need Node. Without it, the tests that do are skipped.
+node_modules/installed: package.json package-lock.json
+	@if command -v npm >/dev/null; then npm ci --silent && touch $@; fi
 
 include deploy/targets.mk

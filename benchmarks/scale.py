@@ -12,9 +12,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from speed import DATA, EMENDA, describe_machine, print_table, repeat_to
-
 from emenda_treebank.reader import read_conllu_file
+from speed import DATA, EMENDA, describe_machine, print_table, repeat_to
 
 # A child's peak starts from its parent's size, so a small process stands between.
 WATCHER = """

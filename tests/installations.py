@@ -80,9 +80,9 @@ class Process:
 
 
 class Installation:
-    def __init__(self, folder):
+    def __init__(self, folder, port=None):
         folder.mkdir(exist_ok=True)
-        self.folder, self.token, self.port = folder, secrets.token_hex(16), free_port()
+        self.folder, self.token, self.port = folder, secrets.token_hex(16), port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.client = emenda.Client(self.url, self.token, local=True)
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
@@ -104,8 +104,8 @@ class Installation:
 
 
 class OneProcess(Installation):
-    def __init__(self, folder, **settings):
-        super().__init__(folder)
+    def __init__(self, folder, port=None, **settings):
+        super().__init__(folder, port)
         self.home = folder / "home"
         self.settings = Settings(home=self.home)
         self.server = self.processes["all"] = Process(

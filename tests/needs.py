@@ -19,3 +19,9 @@ def public_data():
     if not (folder / "marseille").is_dir():
         lacking(f"the public data is not in {folder}: run `make data`, or set EMENDA_DATA")
     return folder
+
+
+def node_module(path):
+    if not (found := ROOT / "node_modules" / path).exists():
+        lacking(f"{path} is not installed: run `npm ci`")
+    return found

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from emenda.client import Client
 from emenda.home import Home
 from emenda_common.settings import Settings, load_settings, reveal
+from emenda_common.vocabulary import DEFAULT_PORT
 
 if TYPE_CHECKING:
     from filelock import ReadWriteLock
@@ -45,6 +46,9 @@ def connect(
 
                     hosting.callback(home.release)
                     on_start(settings)
+                    # A link that this server makes must lead to `emenda serve`, not to itself.
+                    public = settings.public_url or f"http://127.0.0.1:{DEFAULT_PORT}"
+                    settings = settings.model_copy(update={"public_url": public})
                     installation = hosting.enter_context(
                         all_services(settings, home, "127.0.0.1", 0)
                     )

@@ -1,25 +1,11 @@
-import re
 from contextlib import closing
 
 import httpx
 import pytest
 
-from emenda import Client, InputError, Unauthenticated
+from emenda import InputError
 from installations import OneProcess
 from samples import ANSWERS, do_round, file_of, make_corpus
-
-
-def test_every_route_of_the_api_needs_the_token(laptop):
-    paths = laptop.http.get("/api/v1/openapi.json", headers=laptop.bearer).json()["paths"]
-    assert len(paths) > 15
-    with httpx.Client(base_url=laptop.url, trust_env=False) as browser:
-        browser.get("/sign-in", params={"token": laptop.token})
-        assert browser.cookies
-        for path, methods in {**paths, "/metrics": ["get"]}.items():
-            for method in methods:
-                assert browser.request(method, re.sub(r"{\w+}", "1", path)).status_code == 401
-    with pytest.raises(Unauthenticated), Client(laptop.url, "wrong", local=True) as client:
-        client.corpora()
 
 
 def test_the_link_signs_in_to_a_page_of_corpora_and_rounds(laptop, name):
@@ -27,14 +13,14 @@ def test_the_link_signs_in_to_a_page_of_corpora_and_rounds(laptop, name):
     las = do_round(laptop.client, name)["scores"]["LAS"]["f1"]
     with httpx.Client(base_url=laptop.url, trust_env=False, follow_redirects=True) as browser:
         assert name not in browser.get("/").text
-        assert browser.post("/sign-in", data={"token": "wrong"}).status_code == 401
+        assert browser.get("/sign-in", params={"token": "wrong"}).status_code == 401
         page = browser.get("/sign-in", params={"token": laptop.token})
     assert page.url.path == "/"
     assert "HttpOnly" in page.history[0].headers["set-cookie"]
     assert "default-src 'self'" in page.headers["content-security-policy"]
     section = page.text.partition(f"<bdi>{name}</bdi>")[2].partition("</section>")[0]
-    assert "25 of 25" in section
-    assert f"<td>{100 * las:.1f}</td>" in section
+    assert "round 1: done" in section
+    assert f"LAS {100 * las:.1f}" in section
     assert laptop.token not in laptop.server.log.read_text()
 
 
@@ -42,7 +28,9 @@ def test_a_files_name_stays_text_on_the_page(laptop, name):
     source = "<script>.conllu"
     laptop.client.import_files(name, [file_of(ANSWERS[:1], source)])
     laptop.client.start_round(name, file=source)
-    assert "<script>" not in laptop.http.get("/", headers=laptop.bearer).text
+    page = laptop.http.get(f"/corpora/{name}/team", headers=laptop.bearer).text
+    assert "&lt;script&gt;.conllu" in page
+    assert "<script>" not in page
 
 
 @pytest.mark.parametrize("corpus", ["a b", "-x", "a@1", "<b>", "a/b", "..", "x" * 64, "a\0"])

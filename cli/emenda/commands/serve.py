@@ -11,6 +11,7 @@ import typer
 from emenda.terminal import say, watching
 from emenda_common.errors import Conflict
 from emenda_common.memory import long_lived
+from emenda_common.vocabulary import DEFAULT_PORT
 
 if TYPE_CHECKING:
     from emenda_common.settings import Settings
@@ -20,7 +21,7 @@ _PATIENCE_SECONDS = 5
 
 
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8470,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = DEFAULT_PORT,
     host: Annotated[
         str | None, typer.Option(help="The address to listen on; by default, loopback.")
     ] = None,

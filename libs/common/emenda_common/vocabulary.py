@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+DEFAULT_PORT = 8470
+
 Status = Literal["unannotated", "corrected", "gold"]
 Selection = Literal["unannotated", "corrected", "gold", "reserved", "review", "excluded"]
 """The statuses that can be exported. Only those of `Status` can be imported."""

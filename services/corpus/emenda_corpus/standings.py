@@ -91,7 +91,7 @@ def standings(
             twice=twice,
             holders=sorted(holders),
             revision=line[-1].number,
-            stint=line[-1].stint if line[-1].annotator == annotator else None,
+            stint=line[-1].stint or "" if line[-1].annotator == annotator else "",
         )
         room = len(holders) + readings < READERS if reader is not None else not holders
         begun = reader is None and any(each.pending == DRAFT for each in others)

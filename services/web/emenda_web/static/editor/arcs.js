@@ -6,7 +6,7 @@ import { MISSING } from "./sentence.js";
 /** @import { Sentence } from "./sentence.js" */
 
 const TALLEST = 300;
-const STEP = { most: 27, least: 15 };
+const STEP = { most: 27, least: 3 };
 const LEVELS_AT_LEAST = 3;
 const CORNER = 11;
 const LABEL_REACH = 62;

@@ -20,6 +20,8 @@ export function openDialog(title, size, ...content) {
   });
   document.body.append(dialog);
   dialog.showModal();
+  // An Enter that was meant for the sentence must not press whichever button comes first.
+  if (size !== "narrow" && document.activeElement instanceof HTMLButtonElement) closing.focus();
   return dialog;
 }
 

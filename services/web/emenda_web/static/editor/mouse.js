@@ -27,6 +27,14 @@ export function followMouse(editor) {
     editor.attempt(() => (column === "token" ? editToken(editor) : editor.edit(column)));
   });
 
+  byId("text").addEventListener("click", ({ target }) => {
+    const word = target instanceof HTMLElement && Number(target.dataset.word);
+    if (!word || !getSelection()?.isCollapsed) return;
+    byId("grid").focus({ preventScroll: true });
+    if (editor.pointing) editor.pointAt(word);
+    else editor.select(word);
+  });
+
   sheet.addEventListener("pointerdown", (down) => {
     const head = placeOf(down.target);
     const attachable = editor.editable && editor.columns.includes("head") && !editor.pointing;

@@ -24,7 +24,6 @@ export function drawHeading(editor) {
     );
   show("before", neighbours(opened.before));
   show("after", neighbours(opened.after));
-  show("text", draft.sentence.text);
   show(
     "about",
     h("bdi", { id: "sent-id" }, draft.id),

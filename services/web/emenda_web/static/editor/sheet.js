@@ -74,13 +74,14 @@ export function drawSheet(sheet, sentence, look) {
   sheet.classList.remove("dense");
   sheet.classList.toggle("dense", table.offsetWidth > sheet.clientWidth);
   if (!look.columns.includes("head")) return;
-  const forms = [...table.querySelectorAll("tr.form td")].filter(
-    (each) => each instanceof HTMLElement,
+  const { left, width } = table.getBoundingClientRect();
+  const boxes = [...table.querySelectorAll("tr.form td")].map((each) =>
+    each.getBoundingClientRect(),
   );
-  const centres = forms.map((each) => each.offsetLeft + each.offsetWidth / 2);
+  const centres = boxes.map((box) => box.left + box.width / 2 - left);
   /** @param {number} word */
   const classes = (word) => [...look.marks(word, "head"), ...look.marks(word, "deprel")].join(" ");
-  table.before(drawArcs(sentence, centres, table.offsetWidth, classes));
+  table.before(drawArcs(sentence, centres, width, classes));
 }
 
 /**
@@ -159,4 +160,23 @@ export function comparison(title, sentence, other, ...actions) {
     ),
     draw,
   };
+}
+
+/**
+ * The sentence's text with each token as a place to click, which is the map of a long sentence.
+ * @param {Sentence} sentence
+ * @param {(word: number) => boolean} doubtful
+ */
+export function runningText(sentence, doubtful) {
+  const tokens = sentence.multiwordTokens;
+  let rest = sentence.text;
+  const pieces = sentence.ids.flatMap((word) => {
+    const token = tokens.find(({ first, last }) => first <= word && word <= last);
+    const form = token?.form ?? sentence.get(word, "form");
+    const gap = rest.slice(0, rest.length - rest.trimStart().length);
+    if ((token && token.first !== word) || !rest.startsWith(gap + form)) return [];
+    rest = rest.slice(gap.length + form.length);
+    return [gap, h("span", { "data-word": word, class: doubtful(word) && "unsure" }, form)];
+  });
+  return [...pieces, rest];
 }

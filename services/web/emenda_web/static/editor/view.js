@@ -4,15 +4,19 @@ import { button, byId, h, show } from "../dom.js";
 import { drawEnd, drawHeading, drawProgress, drawReadings } from "./notices.js";
 import { drawFindings, drawPrecedents, drawRunnersUp } from "./panels.js";
 import { cell } from "./sentence.js";
-import { drawSheet } from "./sheet.js";
+import { drawSheet, runningText } from "./sheet.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Column } from "./sentence.js" */
 /** @import { Mark } from "./sheet.js" */
 
+const LONG_SENTENCE = 25;
+
 export class View {
   /** What the sheet was last drawn from. A long sentence is slow to draw. */
   #drawn = "";
+  /** The cell that the page was last scrolled to. After that, the scrolling is the person's. */
+  #spot = "";
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -36,6 +40,7 @@ export class View {
     byId("end").hidden = Boolean(shown);
     document.querySelector(".picker")?.remove();
     byId("sheet").scrollLeft = 0;
+    scrollTo(0, 0);
     if (shown) drawReadings(this.editor);
     else drawEnd(this.editor);
     this.draw();
@@ -54,12 +59,17 @@ export class View {
     editor.word = Math.min(editor.word, draft.sentence.ids.length);
     drawHeading(editor);
     this.#drawSheet();
-    this.drawSelection();
     const { columns } = editor;
+    /** @param {number} word */
+    const doubtful = (word) => columns.some((column) => draft.doubt(word, column));
+    const long = draft.sentence.ids.length > LONG_SENTENCE;
+    byId("text").classList.toggle("long", long);
     show(
-      "doubts",
-      draft.sentence.ids.filter((word) => columns.some((c) => draft.doubt(word, c))).length,
+      "text",
+      runningText(draft.sentence, (word) => long && doubtful(word)),
     );
+    this.drawSelection();
+    show("doubts", draft.sentence.ids.filter(doubtful).length);
     byId("desk").ariaBusy = String(editor.corpus.isConsulting(draft));
     const able = { Enter: true, z: draft.canUndo, y: draft.canRedo, n: true, d: true, words: true };
     for (const [key, can] of Object.entries(able)) {
@@ -74,9 +84,11 @@ export class View {
     const { draft, word, column, pointing } = editor;
     const sheet = byId("sheet");
     for (const name of ["here", "selected", "above", "aimed"]) {
-      for (const each of [...sheet.getElementsByClassName(name)]) each.classList.remove(name);
+      for (const each of [...byId("desk").getElementsByClassName(name)])
+        each.classList.remove(name);
     }
-    for (const each of sheet.querySelectorAll(`[data-word="${word}"]`)) each.classList.add("here");
+    for (const each of document.querySelectorAll(`:is(#sheet, #text) [data-word="${word}"]`))
+      each.classList.add("here");
     /** @param {number | string} at */
     const form = (at) => document.getElementById(`cell-${at}:form`);
     const selected = byId(`cell-${cell(word, column)}`);
@@ -92,6 +104,9 @@ export class View {
     if (pointing) form(pointing.at)?.classList.add("aimed");
     sheet.classList.toggle("pointing", Boolean(pointing));
     this.#reveal(form(pointing?.at ?? word));
+    const spot = `${draft.id} ${word} ${column}`;
+    if (spot !== this.#spot) selected.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#spot = spot;
     this.#drawPrompt();
     drawRunnersUp(editor);
     drawPrecedents(editor);
@@ -162,7 +177,7 @@ export class View {
     );
   }
 
-  /** Scrolls the sheet, and not the page, until a word has some room on both sides. */
+  /** Scrolls the sheet until a word has some room on both sides. */
   #reveal(/** @type {HTMLElement | null} */ element) {
     const sheet = byId("sheet");
     const [frame, box] = [sheet.getBoundingClientRect(), element?.getBoundingClientRect()];
