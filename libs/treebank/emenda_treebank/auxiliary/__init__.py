@@ -1,0 +1,1 @@
+"""Auxiliary treebanks: where their conventions differ from a corpus, and how to map them."""

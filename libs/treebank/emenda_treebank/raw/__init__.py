@@ -1,0 +1,1 @@
+"""Plain text, TEI XML and word-per-row tables, as sentences."""

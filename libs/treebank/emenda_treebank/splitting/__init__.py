@@ -1,0 +1,1 @@
+"""Splits text into sentences, tokens and words: by rules, and by what corrections show."""
