@@ -81,7 +81,8 @@ def test_a_marked_word_has_a_clean_form_and_keeps_its_transcription(written, for
     items = misc(sentence.rows[1])
     assert sentence.text == f"una {form}, bona"
     assert forms([sentence]) == ["una", form, ",", "bona"]
-    assert (unescape(items["Transcription"]), items.get("Editorial")) == (written, kinds)
+    assert unescape(items.get("Transcription", form)) == written
+    assert items.get("Editorial") == kinds
     assert items["TokenRange"] == f"4:{4 + len(written)}"
     assert_valid([sentence])
 

@@ -10,7 +10,8 @@ HEADER = """<teiHeader><fileDesc>
   <titleStmt><title>Goods of
     <hi>Alasacia</hi></title></titleStmt>
   <sourceDesc><msDesc><msIdentifier><idno>B 12</idno></msIdentifier>
-  <history><origin><origDate when="1350-05-02">May</origDate></origin></history></msDesc></sourceDesc>
+  <history><origin><origDate when="1350-05-02">May</origDate></origin></history>
+</msDesc></sourceDesc>
 </fileDesc></teiHeader>"""
 
 
@@ -66,7 +67,7 @@ def test_blocks_end_sentences_and_lines_do_not():
         *("# meta::shelfmark = B 12", "# meta::date = 1350-05-02"),
     ]
     assert sentences[2].comments[-1] == "# folio = 1r"
-    assert notes.messages()[0] == "deed.xml:6: left out the text of <note>"
+    assert notes.messages()[0] == "deed.xml:7: left out the text of <note>"
 
 
 def test_offsets_are_characters_of_the_file():
@@ -128,15 +129,19 @@ def test_no_other_file_is_read(tmp_path):
             "b uses another",
         ),
         (tei("&a;" * 900, prologue=f'<!DOCTYPE TEI [<!ENTITY a "{"x" * 999}">]>'), "10 times its"),
+        (tei(f"<!--{'x' * 2_100_000}-->"), "a tag or a comment is over 2,000,000"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_xml_is_refused_with_line_and_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text, "deed.xml")
 
 
-_NAMES = ["p", "s", "w", "pc", "del", "add", "ex", "supplied", "choice", "app", "subst", "expan", "am", "l", "div", "hi", "note"]
+_NAMES = [
+    *("p", "s", "w", "pc", "l", "div", "hi", "note", "choice", "app", "subst"),
+    *("del", "add", "ex", "supplied", "expan", "am"),
+]
 _MARKUP = st.recursive(
     st.sampled_from(
         ["a", "B", " ", ".", "-", "[", "]", "<gap/>", "<lb/>", '<pb n="1" break="no"/>']

@@ -49,9 +49,10 @@ def workbook(rows):
         (delimited(row[::-1] for row in ROWS).replace("upos", "Part of speech"), "t.tsv"),
         (delimited([ROWS[0], ROWS[3], ROWS[1], ROWS[2], ROWS[0], ROWS[4]]), "t.csv"),
         (delimited(ROWS).replace(",2,nummod", ",2.0,nummod").replace("\n1,2", "\n,2"), "t.csv"),
+        (delimited([cell if cell != "" else "NULL" for cell in row] for row in ROWS), "t.csv"),
         (workbook([["My words"], [], *ROWS]), "t.xlsx"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_each_way_of_saving_a_table_gives_the_same_sentences(content, source):
     assert "".join(each.to_conllu() for each in read(content, source)) == EXPECTED
@@ -95,7 +96,8 @@ def test_a_databases_own_columns_ids_and_tags_are_mapped():
     ],
 )
 def test_without_a_sentence_column_ids_empty_rows_or_punctuation_end_sentences(table, expected):
-    assert texts(sentences := read(table, "t.csv")) == expected
+    sentences = read(table, "t.csv")
+    assert texts(sentences) == expected
     assert_valid(sentences)
 
 

@@ -56,7 +56,7 @@ class Assembly:
         written, index, position = passage.written, 0, 0
         if passage.begins_paragraph and "# newpar" not in self._comments:
             self._comments.append("# newpar")
-        for group in self._groups(passage, text, tokens):
+        for group in self._groups(passage, text, places, tokens):
             rows: list[Row] = []
             begins, count, folio, first = position, 0, "", index
             for token in group:
@@ -96,7 +96,7 @@ class Assembly:
             self._unplaced = f"{self._unplaced[-10_000:]}{rest}\n"
 
     def _groups(
-        self, passage: Passage, text: str, tokens: Sequence[Token]
+        self, passage: Passage, text: str, places: Sequence[int], tokens: Sequence[Token]
     ) -> Iterator[Sequence[Token]]:
         if passage.is_sentence:
             groups, limit = iter([tokens] if tokens else []), MAX_WORDS
@@ -107,7 +107,7 @@ class Assembly:
             yield from (parts := cut_to_length(text, group, limit))
             if len(parts) > 1:
                 note = f"no sentence ends within {limit:,} words: cut the text at likely places"
-                self._notes.add(self._source, passage.line(group[0].start), note)
+                self._notes.add(self._source, passage.line(places[group[0].start]), note)
 
     def _annotated(self, row: Row, word: Word | None) -> Row:
         if word is None:

@@ -25,6 +25,8 @@ _USUAL = by_name(
         "misc": [],
     }
 )
+_EMPTY = {MISSING, "NA", "N/A", "#N/A", "NaN", "NULL", "\\N"}
+"""What databases and statistics programs write for no value. A word can still be spelt so."""
 
 
 class Record(NamedTuple):
@@ -61,6 +63,7 @@ def read_records(
     if not found:
         title = settings.columns.get("form", "form")
         cause = f"no column has the title {title!r}. Add a header, or set text.table.columns.form."
+        cause += " Only the first sheet is read." * table_files.is_workbook(source)
         raise InputError.at(source, start[0][0] if start else 1, cause)
     line, titles = start[-place]
     plain_titles = [plain(title) for title in titles]
@@ -85,5 +88,10 @@ def read_records(
 
 
 def _named(row: list[str], places: dict[str, int]) -> dict[str, str]:
-    cells = ((name, one_line(row[at])) for name, at in places.items() if at < len(row))
-    return {name: cell for name, cell in cells if cell and (cell != MISSING or name == "form")}
+    cells = {name: one_line(row[at]) for name, at in places.items() if at < len(row)}
+    return {
+        name: cell
+        for name, cell in cells.items()
+        if cell
+        and (cell not in _EMPTY or (name in ("form", "lemma") and cell == cells.get("form")))
+    }

@@ -205,7 +205,7 @@ class _Reader:
     def _break(self, event: Event) -> None:
         """`break="no"` joins the letters on both sides, whatever space stands between."""
         passage = self._passage
-        if event.attributes.get("break") == "no":
+        if event.attributes.get("break") == "no" or "w" in self._within:
             kept = passage.unspaced_end(_HYPHENS)
             if kept < passage.length:
                 passage.edits.append(Edit(kept, passage.length))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import IO
+from unicodedata import normalize
 
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.labels import write_features
@@ -77,10 +78,12 @@ class _Table:
             if "form" not in record.cells:
                 raise InputError.at(self._source, record.line, "the row has no form.")
             for name in ("id", "head", "sentence"):
-                if number := _NUMBER.fullmatch(record.cells.get(name, "")):
+                if number := _NUMBER.fullmatch(normalize("NFKC", record.cells.get(name, ""))):
                     record.cells[name] = number[1]
             above |= {key: record.cells[key] for key in {"document", "sentence"} & {*record.cells}}
             record.cells.update(above)
+            if "sentence" in self._columns and "sentence" not in above:
+                raise InputError.at(self._source, record.line, "the row has no sentence.")
             written, passage = record.cells["form"], Passage()
             if not written.isalnum():
                 passage.write(written, 0, 0, record.line)
@@ -177,13 +180,15 @@ class _Table:
         return kept
 
     def _row(self, record: Record, numbers: dict[str, str]) -> Row:
+        cell = record.cells.get
+
         def number(own: str, what: str) -> str:
             if own not in numbers:
-                cause = f"{what} {own} is not the ID of a word in this sentence."
+                sentence = f"sentence {cell('sentence')!r}" if cell("sentence") else "this sentence"
+                cause = f"{what} {own} is not the ID of a word in {sentence}."
                 raise InputError.at(self._source, record.line, cause)
             return numbers[own]
 
-        cell = record.cells.get
         named = {"Gloss": cell("gloss", "")} | record.misc
         misc = [
             f"{cells.as_id(re.sub('[=|]', ' ', name))}={cells.escape(value)}"

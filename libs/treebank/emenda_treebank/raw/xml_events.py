@@ -10,6 +10,7 @@ from emenda_treebank.errors import InputError
 from emenda_treebank.lines import read_placed_lines
 
 MAX_DEPTH = 100
+MAX_TAG = 2_000_000
 MAX_ENTITY = 1000
 MAX_EXPANSION = 10
 """How many times its own size a file may become when its entities are replaced."""
@@ -48,6 +49,8 @@ class _Stream:
         self._events: list[Event] = []
         self._open: list[tuple[str, int]] = []
         self._line_starts: dict[int, int] = {}
+        self._first_line = 1
+        self._unparsed = 0
         self._allowance = 100_000
         self._skipped_lines = 0
         self._unended: list[Event] = []
@@ -84,11 +87,15 @@ class _Stream:
             ready = len(self._events) - len(self._unended)
             yield from self._events[:ready]
             del self._events[:ready]
-        line = self._line()
-        self._line_starts = {n: at for n, at in self._line_starts.items() if n >= line}
+        for passed in range(self._first_line, self._line()):
+            self._line_starts.pop(passed, None)
+        self._first_line = self._line()
 
     def _parse(self, text: str, *, final: bool) -> None:
         self._allowance += MAX_EXPANSION * len(text)
+        self._unparsed += len(text)
+        if self._unparsed > MAX_TAG:
+            raise self._fault(f"a tag or a comment is over {MAX_TAG:,} characters long.")
         try:
             self._parser.Parse(text, final)
         except expat.ExpatError as error:
@@ -102,11 +109,14 @@ class _Stream:
         return self._parser.CurrentLineNumber + self._skipped_lines
 
     def _place(self) -> int:
+        self._unparsed = 0
         place = self._line_starts[self._line()] + self._parser.CurrentColumnNumber
         if self._unended and place > self._unended[-1].start:  # an entity's events share a place
             for event in self._unended:
                 event.end = place
             self._unended = []
+        elif len(self._unended) == 1 and self._unended[0].kind == "end":
+            self._unended = []  # an empty element ends where its one tag does
         return place
 
     def _other(self, _: str) -> None:

@@ -11,7 +11,7 @@ from emenda_treebank.splitting.weights import Example, Weights, fit, log_odds
 
 _PRIOR = 2.0
 _PENALTY = 0.3
-_LONGEST_ABBREVIATION = 5
+_LONGEST_ABBREVIATION = 3
 _CLOSER = regex.compile(r"[\p{Pe}\p{Pf}\"']+")
 _STOP = regex.compile(r"\p{STerm}$")
 _GOES_ON = regex.compile(r"[\p{Ll}\p{N}\p{Pe},;:»”\p{STerm}]")
@@ -90,11 +90,14 @@ class _Gaps:
         return self._tokens[at - 1][1] == self._tokens[at][0] or form[0] not in "\"'"
 
     def prior(self, at: int) -> float:
-        """A stop ends a sentence, unless a lower-case word, a number or a comma follows."""
+        """A stop ends a sentence, but before lower case or a number only after a long word."""
         last, following = self.last(at), self._written[at]
         if self.forms[last][0].isalnum() or not _STOP.search(self.forms[last]):
             return -_PRIOR
-        if self.lower_case and following[0].islower() and len(self.forms[last - 1]) > 2:
+        length = len(self.forms[last - 1])
+        if self.lower_case and following[0].islower() and length > 2:
+            return _PRIOR
+        if self.forms[at - 1] == "." and following[0].isalnum() and length > _LONGEST_ABBREVIATION:
             return _PRIOR
         return -_PRIOR if _GOES_ON.match(following) else _PRIOR
 

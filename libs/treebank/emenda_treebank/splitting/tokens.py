@@ -11,11 +11,11 @@ from emenda_treebank.splitting.weights import Example, Weights, fit, log_odds
 
 Span = tuple[int, int]
 
-_PRIOR = 2.5
-_PENALTY = 0.3
+_PRIOR = 4.0
+_PENALTY = 0.15
 # Control characters and invisible ones between words count as space.
 _MARKS = r"\p{M}\u00ad\u200c-\u200f\u2060"
-_OTHER = rf"[^\s\p{{Cc}}\p{{Cf}}][{_MARKS}\p{{EMod}}]*+"
+_OTHER = r"(?=[^\s\p{Cc}\p{Cf}])\X"
 PIECE = regex.compile(
     rf"[\p{{L}}\p{{Co}}][\p{{L}}\p{{Co}}{_MARKS}]*+|\p{{N}}++[{_MARKS}]*+|{_OTHER}"
 )

@@ -8,10 +8,10 @@ from functools import cached_property
 from emenda_treebank.sentence import fold
 from emenda_treebank.splitting.weights import Example, Weights, fit, log_odds
 
-_PRIOR = -1.0
-_DECLARED = 2.5
+_PRIOR = -2.0
+_DECLARED = 3.5
 """What a declared enclitic adds to the prior."""
-_PENALTY = 0.5
+_PENALTY = 0.25
 _LONGEST_CLITIC = 8
 _MOST_CLITICS = 4
 
