@@ -98,6 +98,12 @@ def test_marks_can_span_words_and_stand_between_them():
     )
 
 
+def test_a_deleted_paragraph_goes_with_the_next_word_or_is_reported():
+    [sentence] = read("{A cup.}\nA key.\n{A jar.}\n", notes=(notes := Notes()), editorial=MARKS)
+    assert misc(sentence.rows[0])["TranscriptionBefore"] == r"{A\scup.}"
+    assert notes.messages()[0].startswith("deed.txt:3: left out a deletion")
+
+
 def test_a_folio_holds_until_the_next():
     sentences = read("[fol. 1r]\nOne jar. Two [fol. 1v] lamps. A key.\n", editorial=MARKS)
     assert texts(sentences) == ["One jar.", "Two lamps.", "A key."]

@@ -89,6 +89,14 @@ def test_corrections_teach_ends_abbreviations_contractions_and_enclitics():
     assert_valid([first, second])
 
 
+def test_corrections_teach_spaces_inside_words_and_cuts_inside_letters():
+    examples = [
+        sentence(f"1 {n}\n2 ad·hoc\n3 can _ _ _ _ _ _ _ SpaceAfter=No\n4 not") for n in NOUNS
+    ]
+    found = read("urna ad hoc cannot ad urnam", splitter=Splitter.train(examples * 3))
+    assert forms(found) == ["urna", "ad hoc", "can", "not", "ad", "urnam"]
+
+
 def test_training_is_repeatable_and_survives_storage():
     splitter = Splitter.train(CORRECTED)
     assert splitter.to_bytes() == Splitter.train(iter(CORRECTED)).to_bytes()

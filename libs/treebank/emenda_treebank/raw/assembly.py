@@ -36,14 +36,22 @@ class Assembly:
         self._labels = cells.OwnLabels(settings.table.tags)
         self._comments: list[str] = []
         self._folio = self._new_folio = self._unplaced = ""
+        self._unplaced_line = 0
 
     def sentences(self, parts: Iterable[Document | Passage]) -> Iterator[Sentence]:
         for part in parts:
             if isinstance(part, Document):
                 self._comments = cells.document_comments(part)
-                self._folio = self._new_folio = self._unplaced = ""
+                self._end_document()
             else:
                 yield from self._of_passage(part)
+        self._end_document()
+
+    def _end_document(self) -> None:
+        if self._unplaced:
+            note = "left out a deletion or a mark that no word of its document follows"
+            self._notes.add(self._source, self._unplaced_line, note)
+        self._folio = self._new_folio = self._unplaced = ""
 
     def _of_passage(self, passage: Passage) -> Iterator[Sentence]:
         self._editor.mark_up(passage)
@@ -94,6 +102,7 @@ class Assembly:
             self._folio = self._new_folio = cells.one_line(number)
         if not tokens and (rest := _visible(written)):
             self._unplaced = f"{self._unplaced[-10_000:]}{rest}\n"
+            self._unplaced_line = passage.line(0)
 
     def _groups(
         self, passage: Passage, text: str, places: Sequence[int], tokens: Sequence[Token]

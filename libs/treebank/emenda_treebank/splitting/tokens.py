@@ -15,7 +15,7 @@ _PRIOR = 4.0
 _PENALTY = 0.15
 # Control characters and invisible ones between words count as space.
 _MARKS = r"\p{M}\u00ad\u200c-\u200f\u2060"
-_OTHER = r"(?=[^\s\p{Cc}\p{Cf}])\X"
+_OTHER = rf"(?=[^\s\p{{Cc}}\p{{Cf}}])\X[{_MARKS}]*+"
 PIECE = regex.compile(
     rf"[\p{{L}}\p{{Co}}][\p{{L}}\p{{Co}}{_MARKS}]*+|\p{{N}}++[{_MARKS}]*+|{_OTHER}"
 )
