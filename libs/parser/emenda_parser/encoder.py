@@ -26,6 +26,9 @@ class Text(NamedTuple):
 
     forms: Numbers  # [word]: a row of `features`
     features: NDArray[np.int32]  # [form, slot]: the form, then lexicon and spelling features
+    spellings: Sequence[str]  # [form]
+    upos: Numbers | None = None  # [word]
+    vectors: Tensor | None = None  # [word, width]: the output of frozen pretrained encoders
 
 
 class TextReader:
@@ -44,6 +47,7 @@ class TextReader:
         return Text(
             np.fromiter(map(distinct.__getitem__, forms), np.int64, len(forms)),
             np.frombuffer(rows, np.int32).reshape(-1, _SLOTS),
+            list(distinct),
         )
 
     def _describe(self, form: str) -> bytes:

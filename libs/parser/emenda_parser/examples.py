@@ -13,20 +13,20 @@ from emenda_parser.vocabulary import UNKNOWN, Targets
 MAX_PIECE = 200
 """A longer sentence is learned in pieces, without the arcs between them."""
 
-BATCHES_IN_A_STEP = 2
-"""Their gradients are found side by side, and added in order."""
-
 _MIN_BATCHES = 32
 _MIN_BATCH_WORDS = 64
 
 
 class Examples:
-    def __init__(self, text: Text, targets: Targets, sentence_lengths: Sequence[int]) -> None:
-        pieces = [
-            piece
-            for length in sentence_lengths
-            for piece in np.array_split(np.arange(length), -(-length // MAX_PIECE))
+    """`treebanks` has the lengths of each treebank's sentences. The first is the main one."""
+
+    def __init__(self, text: Text, targets: Targets, treebanks: Sequence[Sequence[int]]) -> None:
+        by_treebank = [
+            [p for n in lengths for p in np.array_split(np.arange(n), -(-n // MAX_PIECE))]
+            for lengths in treebanks
         ]
+        pieces = [piece for each in by_treebank for piece in each]
+        self._sizes = np.array([len(each) for each in by_treebank])
         self.text = text
         self.lengths: Numbers = np.array([len(piece) for piece in pieces])
         self.starts: Numbers = np.cumsum(self.lengths) - self.lengths
@@ -37,9 +37,8 @@ class Examples:
             head=np.where(inside, heads, UNKNOWN), relation=np.where(cut, UNKNOWN, targets.relation)
         )
 
-    def count_steps(self, settings: TrainingSettings) -> int:
-        batches = settings.epochs * len(self._epoch(0, settings))
-        return max(settings.min_steps, -(-batches // BATCHES_IN_A_STEP))
+    def batches_in_an_epoch(self, settings: TrainingSettings) -> int:
+        return len(self._epoch(0, settings))
 
     def batches(self, settings: TrainingSettings) -> Iterator[Numbers]:
         """The piece numbers of every batch, without end."""
@@ -48,10 +47,32 @@ class Examples:
 
     def _epoch(self, epoch: int, settings: TrainingSettings) -> list[Numbers]:
         rng = np.random.default_rng([settings.seed, 0, epoch])
+        drawn = self._draw(epoch, settings)
+        if settings.engine == "latinpipe":
+            count = -(-len(drawn) // settings.batch_sentences)
+            return np.array_split(rng.permutation(drawn), count)
+        lengths = self.lengths[drawn]
         # Roughly by length: little padding, yet other companions each time.
-        order = np.argsort(self.lengths * rng.uniform(0.75, 1.33, len(self.lengths)), kind="stable")
+        order = drawn[np.argsort(lengths * rng.uniform(0.75, 1.33, len(drawn)), kind="stable")]
         # A small training set learns as much from small batches, and sooner.
-        enough = max(_MIN_BATCH_WORDS, int(self.lengths.sum()) // _MIN_BATCHES)
+        enough = max(_MIN_BATCH_WORDS, int(lengths.sum()) // _MIN_BATCHES)
         cells = min(settings.batch_words, enough)
         batches = list(fill_batches(order.tolist(), self.lengths, cells))
         return [batches[number] for number in rng.permutation(len(batches))]
+
+    def _draw(self, epoch: int, settings: TrainingSettings) -> Numbers:
+        """An epoch's pieces, from each treebank in proportion to the square root of its size.
+
+        An epoch is one pass over the main treebank, unless the settings fix its length.
+        """
+        shares = np.sqrt(self._sizes) / np.sqrt(self._sizes).sum()
+        total = self._sizes[0] / shares[0]
+        if settings.engine == "latinpipe" and settings.epoch_batches:
+            total = settings.epoch_batches * settings.batch_sentences
+        counts = np.diff((np.cumsum(shares) * total).round().astype(int), prepend=0)
+        rng = np.random.default_rng([settings.seed, 2, epoch])
+        drawn: list[Numbers] = []
+        for end, size, wanted in zip(np.cumsum(self._sizes), self._sizes, counts, strict=True):
+            whole = np.arange(end - size, end)
+            drawn += [np.tile(whole, wanted // size), rng.choice(whole, wanted % size, False)]
+        return np.concatenate(drawn)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from emenda_parser.manifest import Manifest
 from emenda_treebank.lexicon import Entry, Lexicon
 from emenda_treebank.sentence import MISSING, Row, Sentence, compose, fold
 
@@ -43,10 +42,12 @@ def commonest_lemmas(sentences: Sequence[Sentence]) -> tuple[tuple[str, str, str
 class KnownWords:
     """A model's corrections and lexicon."""
 
-    def __init__(self, manifest: Manifest) -> None:
-        self._lexicon = Lexicon(Entry(*row) for row in manifest.lexicon)
-        self._exact = {(form, upos): lemma for form, upos, lemma in manifest.lemmas}
-        self._folded = {(fold(form), upos): lemma for form, upos, lemma in manifest.lemmas[::-1]}
+    def __init__(
+        self, lexicon: Sequence[tuple[str, str, str]], lemmas: Sequence[tuple[str, str, str]] = ()
+    ) -> None:
+        self._lexicon = Lexicon(Entry(*row) for row in lexicon)
+        self._exact = {(form, upos): lemma for form, upos, lemma in lemmas}
+        self._folded = {(fold(form), upos): lemma for form, upos, lemma in lemmas[::-1]}
 
     def entries(self, form: str, newer: Lexicon | None) -> Sequence[Entry]:
         return self._lexicon_for(form, newer).entries(form)

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from emenda_parser.batching import Batch, Numbers
-from emenda_parser.examples import Examples
+from emenda_parser.encoder import Text
 from emenda_parser.network import Network
 from emenda_parser.noise import Noise
 from emenda_parser.trees import arc_probabilities
@@ -14,7 +14,7 @@ from emenda_parser.vocabulary import UNKNOWN, Targets
 
 
 def batch_loss(
-    network: Network, examples: Examples, batch: Batch, noise: Noise, smoothing: float
+    network: Network, text: Text, every: Targets, batch: Batch, noise: Noise, smoothing: float
 ) -> Tensor:
     """A value whose gradient is that of the cross-entropy of every known cell, for each word."""
 
@@ -27,19 +27,20 @@ def batch_loss(
             label_smoothing=smoothing,
         )
 
-    targets = Targets(*(column[batch.words] for column in examples.targets))
-    states = network(examples.text, batch, noise)
+    targets = Targets(*(column[batch.words] for column in every))
+    states = network(text, batch, noise)
     tagger = network.tagger
     tagged = tagger.given(states, targets.upos, batch)
     scores = network.heads(states, batch, noise)  # [sentence, dependent, head]
     arcs = batch.unpad(scores)  # [word, head]
     # A relation whose head is missing is learned with the likeliest head.
-    heads = np.where(targets.head == UNKNOWN, arcs.argmax(1).cpu().numpy(), targets.head)
+    likeliest = (targets.head == UNKNOWN) | network.labels_likeliest_head
+    heads = np.where(likeliest, arcs.argmax(1).cpu().numpy(), targets.head)
     total = (
-        cost(tagger.upos(states), targets.upos)
-        + cost(tagger.xpos(tagged), targets.xpos)
-        + cost(tagger.feats(tagged), targets.feats)
-        + cost(tagger.rules(tagged), targets.rule)
+        cost(tagger.upos(states, noise), targets.upos)
+        + cost(tagger.xpos(tagged, noise), targets.xpos)
+        + cost(tagger.feats(tagged, noise), targets.feats)
+        + cost(tagger.rules(tagged, noise), targets.rule)
         + _head_cost(scores, arcs, targets.head, batch)
         + cost(network.relations(states, heads, batch, noise), targets.relation)
     )

@@ -8,14 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from emenda_parser.archive import MANIFEST, Archive
 from emenda_parser.settings import TrainingSettings
 from emenda_treebank.errors import InputError
+from emenda_treebank.lexicon import Lexicon
+from emenda_treebank.sentence import compose
 
-FORMAT = 1
+FORMAT = 2
 """Rises with any change to what a stored model means: its features, rules, weights or fields."""
 
 Cell = Annotated[str, Field(pattern=r"^[^\t\n\r]+$")]
 Affix = Annotated[str, Field(pattern=r"^[^\t\n\r]*$")]
 Casing = Literal["lower", "keep", "title"]
 StoredRule = tuple[Casing, Affix, Affix, Affix, Affix]
+FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}$")]
+Processor = Literal["tokenize", "mwt", "pos", "lemma", "depparse"]
+Dependency = Literal["pretrain", "forward_charlm", "backward_charlm"]
 
 
 class _Part(BaseModel):
@@ -55,20 +60,67 @@ class Vocabulary(_Part):
 
 
 class Manifest(_Part):
+    """What the models of every engine have."""
+
     format: int = FORMAT
     settings: TrainingSettings
     data: TrainingData
+    auxiliary: tuple[TrainingData, ...] = ()
+    """The other treebanks that the model learned from."""
     bases: tuple[TrainingData, ...] = ()
     """The data of the base model, of that model's base, and so on. Their licences carry over."""
-    vocabulary: Vocabulary
-    lemmas: tuple[tuple[str, Cell, Cell], ...]
-    """Form, UPOS and the lemma that the training data gave them most often."""
     lexicon: tuple[tuple[str, Cell, Cell], ...]
     """Form, lemma and UPOS."""
 
     def description(self) -> dict[str, Any]:
         """How the model was trained and on what, without what it learned."""
-        return self.model_dump(mode="json", include={"settings", "data", "bases"})
+        return self.model_dump(mode="json", include={"settings", "data", "auxiliary", "bases"})
+
+    def to_bytes(self) -> bytes:
+        return self.model_copy(update={"format": FORMAT}).model_dump_json().encode()
+
+
+class StoredEncoder(_Part):
+    """A pretrained encoder, without its weights."""
+
+    config: dict[str, Any]
+    tokenizer: str
+    """The JSON of Hugging Face's `tokenizers`."""
+
+
+class NetworkManifest(Manifest):
+    """Of a compact or latinpipe model."""
+
+    vocabulary: Vocabulary
+    lemmas: tuple[tuple[str, Cell, Cell], ...]
+    """Form, UPOS and the lemma that the training data gave them most often."""
+    encoders: tuple[StoredEncoder, ...] = ()
+
+    @model_validator(mode="after")
+    def _encoders_are_those_named(self) -> Self:
+        if len(self.encoders) != len(self.settings.encoders):
+            raise ValueError("the encoders are not those of the settings")
+        return self
+
+
+class StanzaManifest(Manifest):
+    language: FileName
+    processors: dict[Processor, dict[Dependency, FileName]]
+    """Each of Stanza's processors that the model has, and the files that it needs."""
+    steps: dict[Processor, int] = {}
+    """The updates that each took; for the lemmatizer, epochs."""
+    imported: bool = False
+    """Whether it was trained outside Emenda, which then knows neither its settings nor its data."""
+
+    def description(self) -> dict[str, Any]:
+        known = {"settings": {"engine": "stanza"}} if self.imported else {"steps": self.steps}
+        return super().description() | known
+
+
+def lexicon_rows(lexicon: Lexicon | None) -> tuple[tuple[str, str, str], ...]:
+    """A lexicon as a manifest holds it."""
+    rows = ((compose(entry.form), compose(entry.lemma), entry.upos) for entry in lexicon or ())
+    return tuple(dict.fromkeys(rows))
 
 
 def read_manifest(file: IO[bytes], source: str) -> Manifest:
@@ -90,8 +142,10 @@ def manifest_of(archive: Archive) -> Manifest:
             f"{archive.source}: the model has format {version}, and this Emenda reads up to "
             f"format {FORMAT}. Upgrade Emenda."
         )
+    settings = fields.get("settings")
+    is_stanza = isinstance(settings, dict) and settings.get("engine") == "stanza"
     try:
-        return Manifest.model_validate(fields)
+        return (StanzaManifest if is_stanza else NetworkManifest).model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

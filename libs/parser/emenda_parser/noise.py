@@ -16,6 +16,9 @@ class Noise:
     def chance(self, *shape: int) -> NDArray[np.float32]:
         return self._rng.random(shape, dtype=np.float32)
 
+    def seed(self) -> int:
+        return int(self._rng.integers(2**63))
+
     def drop(self, values: Tensor) -> Tensor:
         # One random byte a unit costs a fraction of torch's own dropout on a CPU.
         count = values.numel()

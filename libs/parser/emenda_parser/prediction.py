@@ -1,72 +1,50 @@
 """Annotates a chunk of sentences with a network."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from emenda_parser.advice import OPTIONS, Advice, around, likeliest
-from emenda_parser.batching import Batch, Numbers, fill_batches
-from emenda_parser.lemmas import KnownWords
-from emenda_parser.network import Network
-from emenda_parser.tagging import Column, Labeller, TagChooser
+from emenda_parser.advice import Advice, around
+from emenda_parser.batching import Batch, Numbers
+from emenda_parser.given_heads import GivenHeads, rank_heads
+from emenda_parser.model import Prediction
+from emenda_parser.reading import Reader
+from emenda_parser.tagging import Column, KnownLemma, Labeller, TagChooser
 from emenda_parser.trees import arc_probabilities, best_trees
-from emenda_treebank.lexicon import Lexicon
-from emenda_treebank.sentence import COLUMNS, MISSING, Sentence
+from emenda_treebank.sentence import COLUMNS, Sentence
 
 _CACHED_LEMMAS = 100_000
-_RULED_OUT = -1e4
-
-
-class Prediction(NamedTuple):
-    sentence: Sentence
-    confidence: NDArray[np.float32]
-    """[word, column], in the order of `COLUMNS`, each from 0 to 1."""
 
 
 class Predictor:
     """One stream of sentences with one lexicon. Several threads may give it chunks at once."""
 
     def __init__(
-        self,
-        network: Network,
-        tags: TagChooser,
-        relations: Labeller,
-        known: KnownWords,
-        *,
-        lexicon: Lexicon | None,
-        keep: bool,
+        self, reader: Reader, tags: TagChooser, relations: Labeller, known_lemma: KnownLemma
     ) -> None:
-        self._network = network
+        self._reader = reader
+        self._network = reader.network
         self._tags = tags
         self._relations = relations
-        self._keep = keep
-        self._reader = network.encoder.reader(partial(known.entries, newer=lexicon))
-        self._known_lemma = lru_cache(_CACHED_LEMMAS)(partial(known.lemma, newer=lexicon))
-        self._device = next(network.parameters()).device
-        # On a CPU, a batch of this size stays in the cache.
-        self.batch_words = 1024 if self._device.type == "cpu" else 16_384
+        self._known_lemma = lru_cache(_CACHED_LEMMAS)(known_lemma)
+        self.batch_words = reader.batch_words
 
     @torch.inference_mode()
     def predict(self, sentences: Sequence[Sentence]) -> list[Prediction]:
         by_sentence = [sentence.words for sentence in sentences]
         words = [word for each in by_sentence for word in each]
         forms = [word.form for word in words]
-        text = self._reader.read(forms)
         lengths = np.array([len(each) for each in by_sentence])
         starts = np.cumsum(lengths) - lengths
         cells = np.empty((len(words), len(COLUMNS)), object)
         confidence = np.empty(cells.shape, np.float32)
-        order = np.argsort(lengths, kind="stable").tolist()
-        for members in fill_batches(order, lengths, self.batch_words):
-            batch = Batch(starts[members], lengths[members], self._device)
+        for batch, states in self._reader.read(by_sentence):
             numbers = batch.words.tolist()
-            states = self._network(text, batch)
-            kept = [words[number] for number in numbers] if self._keep else None
+            kept = [words[number] for number in numbers] if self._reader.keep else None
             own_forms = [forms[number] for number in numbers]
             columns = self._tags.choose(states, batch, own_forms, kept, self._known_lemma)
             for place, column in enumerate([*columns, *self._parse(states, batch)]):
@@ -83,35 +61,24 @@ class Predictor:
     def advise(self, sentence: Sentence) -> Advice:
         words = sentence.words
         forms = [word.form for word in words]
-        batch = Batch(np.array([0]), np.array([len(words)]), self._device)
-        states = self._network(self._reader.read(forms), batch)
+        [(batch, states)] = self._reader.read([words])
         tags = self._tags.choose(states, batch, forms, words, self._known_lemma)
         options = self._tags.rank(states, batch, words, tags[1].values.tolist(), self._known_lemma)
 
-        given = np.array([place for place, word in enumerate(words) if word.head != MISSING], int)
-        wanted = np.array([int(words[place].head) - 1 for place in given], int)
-        wanted = np.where(wanted < 0, given, wanted)
+        given = GivenHeads.of(words)
         scores = self._network.heads(states, batch, None)
         alone = scores[0].softmax(1).cpu().numpy()
-        scores[0, given] = _RULED_OUT
-        scores[0, given, wanted] = 0
+        given.impose(scores[0])
         arcs = arc_probabilities(scores, batch.tensor(batch.present)).cpu().numpy()
         weights = arcs.copy()
-        weights[0, given, wanted] = len(words) + 1  # more than all the other arcs together
+        weights[0][given] = len(words) + 1  # more than all the other arcs together
         trees = best_trees(weights, batch.lengths)
-        trees[0, given] = wanted  # even where they make a cycle, which is the person's to mend
-        syntax = self._label(states, batch, arcs, trees)
-        arcs[0, given] = alone[given]
-        options.append(
-            [
-                likeliest(
-                    (str(0 if head == place else head + 1), float(shares[head]))
-                    for head in np.argsort(-shares)[:OPTIONS].tolist()
-                )
-                for place, shares in enumerate(arcs[0])
-            ]
-        )
-        relations = self._relations.rank(self._network.relations(states, trees[0], batch, None))
+        trees[0, given.places] = given.heads  # even in a cycle, which is the person's to mend
+        relation_scores = self._score_relations(states, batch, scores, trees)
+        syntax = self._label(batch, arcs, trees, relation_scores)
+        arcs[0, given.places] = alone[given.places]
+        options.append(rank_heads(arcs[0]))
+        relations = self._relations.rank(relation_scores)
         options.append(
             [
                 [("root", 1.0)] if head == place else ranked
@@ -125,14 +92,21 @@ class Predictor:
         """Heads and relations, from the tree with the most arcs expected to be right."""
         scores = self._network.heads(states, batch, None)
         arcs = arc_probabilities(scores, batch.tensor(batch.present)).cpu().numpy()
-        return self._label(states, batch, arcs, best_trees(arcs, batch.lengths))
+        trees = best_trees(arcs, batch.lengths)
+        return self._label(batch, arcs, trees, self._score_relations(states, batch, scores, trees))
+
+    def _score_relations(
+        self, states: Tensor, batch: Batch, scores: Tensor, trees: Numbers
+    ) -> Tensor:
+        heads = scores.argmax(2).cpu().numpy() if self._network.labels_likeliest_head else trees
+        return self._network.relations(states, heads[batch.present], batch, None)
 
     def _label(
-        self, states: Tensor, batch: Batch, arcs: NDArray[np.float32], trees: Numbers
+        self, batch: Batch, arcs: NDArray[np.float32], trees: Numbers, relation_scores: Tensor
     ) -> tuple[Column, Column]:
         heads = trees[batch.present]
         sure = np.take_along_axis(arcs, trees[:, :, None], 2)[batch.present][:, 0]
-        _, relations = self._relations.pick(self._network.relations(states, heads, batch, None))
+        _, relations = self._relations.pick(relation_scores)
         is_root = heads == batch.place
         relations.values[is_root], relations.confidence[is_root] = "root", sure[is_root]
         ids = np.array([str(number) for number in range(arcs.shape[1] + 1)], object)

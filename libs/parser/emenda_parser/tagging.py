@@ -11,6 +11,7 @@ from torch import Tensor
 
 from emenda_parser.advice import OPTIONS, Option, likeliest
 from emenda_parser.batching import Batch, Numbers
+from emenda_parser.ensemble import Taggers
 from emenda_parser.lemma_rules import Rule
 from emenda_parser.manifest import Vocabulary
 from emenda_parser.network import Tagger
@@ -78,7 +79,9 @@ class _Pairing:
 
 
 class TagChooser:
-    def __init__(self, tagger: Tagger, vocabulary: Vocabulary, device: torch.device) -> None:
+    def __init__(
+        self, tagger: Tagger | Taggers, vocabulary: Vocabulary, device: torch.device
+    ) -> None:
         self._tagger = tagger
         self._upos = Labeller(vocabulary.upos)
         self._xpos = Labeller(vocabulary.xpos)

@@ -1,23 +1,29 @@
-"""Trains a model on annotated sentences."""
+"""Trains a model of any engine on annotated sentences."""
 
-import hashlib
-import time
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
-from emenda_parser.devices import choose_device, one_thread
-from emenda_parser.examples import Examples
-from emenda_parser.features import count_features
-from emenda_parser.lemmas import commonest_lemmas
-from emenda_parser.manifest import Manifest, TrainingData
+from emenda_parser.devices import choose_device
+from emenda_parser.manifest import Manifest, lexicon_rows
 from emenda_parser.model import Model
-from emenda_parser.network import Network
-from emenda_parser.run import Run
-from emenda_parser.settings import SHAPE, TrainingSettings
-from emenda_parser.vocabulary import Labels, build_targets, build_vocabulary, labels_of
-from emenda_parser.warm_start import copy_weights
+from emenda_parser.network_model import NetworkModel
+from emenda_parser.network_training import train_networks
+from emenda_parser.progress import Progress
+from emenda_parser.settings import TrainingSettings
+from emenda_parser.training_data import Treebank
 from emenda_treebank.errors import InputError
-from emenda_treebank.lexicon import Entry, Lexicon
-from emenda_treebank.sentence import MISSING, Sentence, compose
+from emenda_treebank.lexicon import Lexicon
+from emenda_treebank.sentence import Sentence
+
+__all__ = ["Treebank", "can_start_from", "train"]
+
+_log = logging.getLogger(__name__)
+
+
+def can_start_from(settings: TrainingSettings, base: Manifest) -> bool:
+    """Whether training can take over a base model's weights. Stanza always starts afresh."""
+    return settings.engine == base.settings.engine != "stanza"
 
 
 def train(
@@ -26,8 +32,10 @@ def train(
     *,
     name: str,
     licence: str = "",
+    auxiliary: Sequence[Treebank] = (),
     lexicon: Lexicon | None = None,
     base: Model | None = None,
+    encoder_folders: Mapping[str, Path] | None = None,
     device: str = "auto",
     on_progress: Callable[[int, int], None] | None = None,
     checkpoint: bytes | None = None,
@@ -36,77 +44,31 @@ def train(
 ) -> Model:
     """Learn from every value that the sentences have. `name` and `licence` describe them.
 
-    `on_progress` gets the steps done and the steps in all. What `on_checkpoint` gets can be given
-    as `checkpoint` to another call with the same arguments, which then ends in the same model.
+    `encoder_folders` has the folder of each `@NAME` among the settings' encoders. `on_progress`
+    gets the steps done and the steps in all. What `on_checkpoint` gets can be given as
+    `checkpoint` to another call with the same arguments, which then goes on from there.
     """
     place = choose_device(device)
-    data = _describe_data(sentences, name, licence)
-    sentences = [sentence for sentence in sentences if _is_annotated(sentence)]
-    if not sentences:
-        raise InputError(
-            f"{name}: there is nothing to learn from: no word has a lemma, tag, head or relation. "
-            "Train on annotated sentences."
-        )
-    labels = [word for sentence in sentences for word in labels_of(sentence)]
-    lexicon = Lexicon(
-        Entry(compose(entry.form), compose(entry.lemma), entry.upos) for entry in lexicon or ()
-    )
-    manifest = _build_manifest(sentences, labels, settings, data, lexicon, base)
-    with one_thread():
-        network = Network(manifest)
-        network.initialise(settings.seed)
-        if base:
-            copy_weights(base.network, base.manifest.vocabulary, network, manifest.vocabulary)
-        forms = [word.form for sentence in sentences for word in sentence.words]
-        examples = Examples(
-            network.encoder.reader(lexicon.entries).read(forms),
-            build_targets(labels, manifest.vocabulary),
-            [len(sentence.words) for sentence in sentences],
-        )
-        run = Run(network, manifest, examples, place)
-        saved_at = time.monotonic()
-        for done in run.learn(run.checkpoints.restore(checkpoint) if checkpoint else 0):
-            if on_checkpoint and time.monotonic() - saved_at >= checkpoint_seconds:
-                on_checkpoint(run.checkpoints.save(done))
-                saved_at = time.monotonic()
-            if on_progress:
-                on_progress(done, run.steps)
-    return Model(manifest, network)
-
-
-def _is_annotated(sentence: Sentence) -> bool:
-    return any(cell != MISSING for word in sentence.words for cell in word[2:8])
-
-
-def _describe_data(sentences: Sequence[Sentence], name: str, licence: str) -> TrainingData:
-    digest = hashlib.sha256()
-    for sentence in sentences:
-        digest.update(sentence.to_conllu().encode())
-    name = name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
-    words = sum(len(sentence.words) for sentence in sentences)
-    return TrainingData(
-        name=name, licence=licence, sha256=digest.hexdigest(), sentences=len(sentences), words=words
-    )
-
-
-def _build_manifest(
-    sentences: Sequence[Sentence],
-    labels: Sequence[Labels],
-    settings: TrainingSettings,
-    data: TrainingData,
-    lexicon: Lexicon,
-    base: Model | None,
-) -> Manifest:
-    features = count_features((word.form for each in sentences for word in each.words), lexicon)
-    if base:
-        features += base.manifest.vocabulary.features
-        settings = settings.model_copy(update=base.manifest.settings.model_dump(include=set(SHAPE)))
-    lemmas = commonest_lemmas(sentences)
-    return Manifest(
+    progress = Progress(on_progress, checkpoint, on_checkpoint, checkpoint_seconds)
+    main = Treebank(name, licence, sentences)
+    if base and not can_start_from(settings, base.manifest):
+        _log.warning("The base model's weights do not fit this engine. Training starts afresh.")
+        base = None
+    shared = Manifest(
         settings=settings,
-        data=data,
-        bases=(base.manifest.data, *base.manifest.bases) if base else (),
-        vocabulary=build_vocabulary(labels, features, lemmas=bool(lemmas)),
-        lemmas=lemmas,
-        lexicon=tuple((entry.form, entry.lemma, entry.upos) for entry in lexicon),
+        data=main.describe(),
+        auxiliary=tuple(each.describe() for each in auxiliary),
+        bases=(base.manifest.data, *base.manifest.auxiliary, *base.manifest.bases) if base else (),
+        lexicon=lexicon_rows(lexicon),
     )
+    if settings.engine == "stanza":
+        if auxiliary:
+            raise InputError(
+                "The stanza engine learns from one treebank. Remove the auxiliary ones, or choose "
+                "compact or latinpipe."
+            )
+        from emenda_parser.stanza_engine.training import train_stanza
+
+        return train_stanza(shared, main, place, progress)
+    assert base is None or isinstance(base, NetworkModel)
+    return train_networks(shared, [main, *auxiliary], base, encoder_folders or {}, place, progress)

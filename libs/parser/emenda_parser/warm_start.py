@@ -27,6 +27,8 @@ def copy_weights(base: Network, theirs: Vocabulary, network: Network, ours: Voca
 def _row_names(vocabulary: Vocabulary) -> dict[str, Sequence[Hashable]]:
     return {
         "encoder.vectors": vocabulary.features,
+        "encoder.features.vectors": vocabulary.features,
+        "encoder.upos": (None, *vocabulary.upos),
         "tagger.upos": vocabulary.upos,
         "tagger.given_upos": (None, *vocabulary.upos),
         "tagger.xpos": vocabulary.xpos,

@@ -1,6 +1,8 @@
-"""Named tensors to and from safetensors bytes."""
+"""Named tensors to and from bytes."""
 
+import io
 from collections.abc import Mapping
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -21,6 +23,17 @@ def parse_tensors(data: bytes) -> dict[str, Tensor]:
         return safetensors.torch.load(data)
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise ValueError("the weights cannot be read") from error
+
+
+def parse_torch_file(data: bytes) -> dict[str, Any]:
+    """What `torch.save` wrote. Raises ValueError unless it is only tensors and plain values."""
+    try:
+        fields = torch.load(io.BytesIO(data), "cpu", weights_only=True)
+    except Exception as error:  # the unpickler raises whatever the bytes lead it to
+        raise ValueError("it is damaged, or holds more than tensors and plain values") from error
+    if not isinstance(fields, dict):
+        raise ValueError("it holds no named weights")
+    return fields
 
 
 @torch.no_grad()

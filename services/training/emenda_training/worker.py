@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from emenda_common.blobs import BlobStore
 from emenda_common.errors import Failure, Unavailable
@@ -17,6 +18,7 @@ from emenda_common.messages import to_plain
 from emenda_common.settings import load_settings
 from emenda_common.stubs.training_pb2 import TrainingInputs
 from emenda_common.validation import validated
+from emenda_parser.manifest import read_manifest
 from emenda_parser.settings import TrainingSettings
 from emenda_training.run_files import CHECKPOINT, INPUTS, RESULT, RunFiles
 from emenda_treebank.errors import InputError
@@ -49,10 +51,22 @@ class _Progress:
             time.sleep(1)
 
 
+def _unpack_encoders(blobs: BlobStore, inputs: TrainingInputs, folder: Path) -> dict[str, Path]:
+    if not inputs.encoder_blobs:
+        return {}
+    from emenda_parser.encoder_files import unpack_encoder  # compact does without transformers
+
+    folders = {name: folder / str(number) for number, name in enumerate(inputs.encoder_blobs)}
+    for name, blob in inputs.encoder_blobs.items():
+        with blobs.open(blob) as file:
+            unpack_encoder(file, name, folders[name])
+    return folders
+
+
 def train_model(blobs: BlobStore, files: RunFiles, device: str, checkpoint_seconds: float) -> str:
     progress = _Progress(files)
     from emenda_parser.model import Model  # after the first report: torch takes seconds to import
-    from emenda_parser.training import train
+    from emenda_parser.training import can_start_from, train
 
     def keep_checkpoint(checkpoint: bytes) -> None:
         with suppress(Unavailable):
@@ -63,25 +77,31 @@ def train_model(blobs: BlobStore, files: RunFiles, device: str, checkpoint_secon
     with blobs.open(inputs.snapshot_blob) as file:
         sentences = list(read_conllu(file, "corrections"))
     lexicon = Lexicon.from_bytes(blobs.read(inputs.lexicon_blob)) if inputs.lexicon_blob else None
+    settings = validated(TrainingSettings, to_plain(inputs.settings))
     base = None
     if inputs.base_blob:
         with blobs.open(inputs.base_blob) as file:
-            base = Model.load(file, "the base model", device=device)
+            if can_start_from(settings, read_manifest(file, "the base model")):
+                base = Model.load(file, "the base model", device=device)
+            else:
+                _log.info("the base model's weights do not fit this engine: starting afresh")
     checkpoint = files.read(CHECKPOINT)
     _log.info("starting", extra={"sentences": len(sentences), "resumed": checkpoint is not None})
-    model = train(
-        sentences,
-        validated(TrainingSettings, to_plain(inputs.settings)),
-        name=inputs.data_name or inputs.corpus,
-        licence=inputs.licence,
-        lexicon=lexicon,
-        base=base,
-        device=device,
-        on_progress=progress,
-        checkpoint=checkpoint,
-        on_checkpoint=keep_checkpoint,
-        checkpoint_seconds=checkpoint_seconds,
-    )
+    with tempfile.TemporaryDirectory(prefix="emenda-encoders-") as folder:
+        model = train(
+            sentences,
+            settings,
+            name=inputs.data_name or inputs.corpus,
+            licence=inputs.licence,
+            lexicon=lexicon,
+            base=base,
+            encoder_folders=_unpack_encoders(blobs, inputs, Path(folder)),
+            device=device,
+            on_progress=progress,
+            checkpoint=checkpoint,
+            on_checkpoint=keep_checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+        )
     with tempfile.TemporaryFile() as file:
         model.save(file)
         return blobs.put(file)

@@ -1,0 +1,1 @@
+"""The stanza engine: Stanza's own networks and training code, behind `Model`."""
