@@ -48,5 +48,5 @@ def write_encoder(folder, *, width=32, seed=0):
     return folder
 
 
-def zipped(folder):
-    return shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
+def zipped(folder, stem):
+    return shutil.make_archive(str(stem), "zip", folder.parent, folder.name)

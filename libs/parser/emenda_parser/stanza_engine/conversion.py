@@ -76,10 +76,20 @@ def _update(kind: str, part: Part) -> None:
         # Both look at one character, so they are the same test.
         config["feat_funcs"] = [x.replace("all_caps", "capitalized") for x in config["feat_funcs"]]
     elif kind == "depparse":
-        weights, relations = part["model"], part["vocab"]["deprel"]["_id2unit"]
-        bias = weights.get("deprel.scorer.W_bilin.bias")
-        if bias is not None and len(bias) == len(relations):
-            # The parser once scored the vocabulary's reserved entries as relations too.
-            for name in ("deprel.scorer.W_bilin.weight", "deprel.scorer.W_bilin.bias"):
-                weights[name] = weights[name][..., VOCAB_PREFIX_SIZE:].clone()
-        part["config"][READS_FEATURES] = "use_ufeats" not in part["config"]
+        _update_parser(part)
+
+
+def _update_parser(part: Part) -> None:
+    weights, config = part["model"], part["config"]
+    weight, bias = (f"deprel.scorer.W_bilin.{name}" for name in ("weight", "bias"))
+    if bias not in weights or len(weights[bias]) != len(part["vocab"]["deprel"]["_id2unit"]):
+        return  # it does not score the vocabulary's reserved entries, so it is of today's kind
+    # 1.2.1 never used the bias. Later versions changed what the weights mean, and left no mark.
+    if weights[bias].any() or "charlm" in config or "bert_model" in config:
+        raise ValueError("this parser is from neither Stanza 1.2.1 nor today's Stanza")
+    # Whatever its shape says, 1.2.1 read the tensor as [dependent, relation, head].
+    dependents, heads, relations = weights[weight].shape
+    table = weights[weight].reshape(dependents, relations, heads).transpose(1, 2)
+    weights[weight] = table[:, :, VOCAB_PREFIX_SIZE:].contiguous()
+    weights[bias] = weights[bias][VOCAB_PREFIX_SIZE:].clone()
+    config[READS_FEATURES] = True
