@@ -6,9 +6,12 @@ import zipfile
 import pytest
 import safetensors.torch
 import torch
+import transformers
+from tokenizers import ByteLevelBPETokenizer
 
 from emenda_parser import encoder_files
 from emenda_parser.encoder_files import check_encoder, open_encoder, read_encoder, unpack_encoder
+from emenda_parser.transformer import MODEL_TYPES
 from emenda_treebank.errors import InputError
 
 
@@ -104,3 +107,40 @@ def test_a_name_is_never_taken_for_a_folder(encoder, monkeypatch):
         open_encoder("toy", {})
     with pytest.raises(InputError, match="no encoder @toy"):
         open_encoder("@toy", {})
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("kind", MODEL_TYPES)
+def test_each_type_of_encoder_reads_more_than_its_window(encoder, kind, tmp_path):
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        kind,
+        vocab_size=80,
+        max_position_embeddings=16,
+        pad_token_id=1,
+        intermediate_size=8,
+        **sizes,
+    )
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    shutil.copy(encoder / "tokenizer.json", tmp_path)
+    transformer = read_encoder(tmp_path, kind)
+    vectors = transformer([["ta"], ["feskom"] * 20], 2)
+    assert vectors.shape == (21, 16)
+    vectors.square().sum().backward()
+    assert transformer.model.get_input_embeddings().weight.grad.is_sparse
+
+
+def test_a_byte_level_tokenizer_sees_each_word_as_in_running_text(tmp_path):
+    tokenizer = ByteLevelBPETokenizer()
+    tokenizer.train_from_iterator(
+        [" arma virumque"] * 9, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    )
+    tokenizer.save_model(str(tmp_path))
+    config = transformers.RobertaConfig(
+        vocab_size=300, hidden_size=12, num_hidden_layers=1, intermediate_size=8
+    )
+    model = transformers.RobertaModel(config).eval()
+    model.save_pretrained(tmp_path)
+    ids = torch.tensor([[0, *tokenizer.encode(" arma virumque").ids, 2]])
+    ours = read_encoder(tmp_path, "toy")([["arma", "virumque"]], 1)
+    assert torch.allclose(ours, model(ids).last_hidden_state[0, 1:-1], atol=1e-5)

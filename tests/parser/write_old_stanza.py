@@ -28,6 +28,10 @@ WORDS = (
 )
 
 
+def run(trainer, options):
+    trainer.main(options.split())
+
+
 def train(conllu):
     blocks = [block.split("\n") for block in conllu.strip().split("\n\n")]
     forms = [line.split("\t")[1] for block in blocks for line in block]
@@ -37,18 +41,20 @@ def train(conllu):
     rows = [" ".join([form, *(str(rng.random()) for _ in range(4))]) for form in known]
     Path("vectors.txt").write_text("\n".join([f"{len(rows)} 4", *rows, ""]))
     prepare_tokenizer_data.main(["toy.txt", "toy.conllu", "-o", "./labels", "-m", "mwt.json"])
-    tokenizer.main(
+    run(
+        tokenizer,
         "--txt_file toy.txt --label_file labels --dev_txt_file toy.txt --dev_label_file labels "
         "--mwt_json_file mwt.json --shorthand la_proiel --lang la --emb_dim 4 --hidden_dim 8 "
-        "--steps 200 --lr0 0.02 --save_dir model/tokenize".split()
+        "--steps 200 --lr0 0.02 --save_dir model/tokenize",
     )
-    tagger.main(f"{WORDS} --save_dir model/pos".split())
+    run(tagger, f"{WORDS} --save_dir model/pos")
     # Barely trained, so that its probabilities show any change in what it reads.
-    parser.main(f"{WORDS} --save_dir model/depparse --max_steps 8 --eval_interval 8".split())
-    lemmatizer.main(
+    run(parser, f"{WORDS} --save_dir model/depparse --max_steps 8 --eval_interval 8")
+    run(
+        lemmatizer,
         "--lang la_proiel --train_file toy.conllu --eval_file toy.conllu --gold_file toy.conllu "
         "--output_file out.conllu --hidden_dim 16 --emb_dim 8 --pos_dim 8 --num_epoch 30 "
-        "--lr 0.02 --save_dir model/lemma".split()
+        "--lr 0.02 --save_dir model/lemma",
     )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+import torch
 import transformers
 from huggingface_hub import snapshot_download
 from torch import Tensor
@@ -77,6 +78,11 @@ def check_encoder(file: IO[bytes], source: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="emenda-encoder-") as folder:
         unpack_encoder(file, source, Path(folder))
         encoder = read_encoder(Path(folder), source)
+    try:
+        with torch.no_grad():
+            encoder([["a", "trial", "."]], 1)
+    except (IndexError, RuntimeError, TypeError, ValueError) as error:
+        raise _unusable(source, f"it fails on a sentence ({type(error).__name__})") from error
     config = encoder.model.config
     return {
         "model_type": config.model_type,
@@ -100,17 +106,24 @@ def _encoder_members(archive: zipfile.ZipFile, source: str) -> dict[str, zipfile
 
 
 def _download(name: str) -> Path:
+    folder = _fetch(name)
+    try:
+        safe_config(_read_json(folder / _CONFIG))  # before the weights are fetched
+    except ValueError as error:
+        raise _unusable(name, str(error)) from None
+    folder = _fetch(name, _SAFETENSORS)
+    return folder if (folder / _SAFETENSORS).exists() else _fetch(name, _TORCH_WEIGHTS)
+
+
+def _fetch(name: str, *weights: str) -> Path:
     """Unlike `from_pretrained`, this never takes a name for a folder."""
     try:
-        folder = Path(snapshot_download(name, allow_patterns=[*_SMALL_FILES, _SAFETENSORS]))
-        if not (folder / _SAFETENSORS).exists():
-            folder = Path(snapshot_download(name, allow_patterns=[*_SMALL_FILES, _TORCH_WEIGHTS]))
+        return Path(snapshot_download(name, allow_patterns=[*_SMALL_FILES, *weights]))
     except Exception as error:  # the hub's, and those of whichever HTTP client it uses
         raise InputError(
             f"The encoder {name} cannot be fetched from Hugging Face ({type(error).__name__}). "
             "Check the name and the network, or give the encoder as a folder or an upload."
         ) from error
-    return folder
 
 
 def _read_json(path: Path) -> dict[str, Any]:
