@@ -23,7 +23,7 @@ from emenda_treebank.reader import read_conllu_file
 from emenda_treebank.scoring import score
 from emenda_treebank.sentence import Sentence
 
-DATA = Path(os.environ.get("EMENDA_DATA", Path(__file__).parents[2] / "shared/data"))
+DATA = Path(os.environ.get("EMENDA_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
 TRAINING = {"marseille": "marseille/batches/s?.conllu", "perseus": "ud-latin/la_perseus-ud-train.*"}
 TEST = {"marseille": "marseille/gold.conllu", "perseus": "ud-latin/la_perseus-ud-test.conllu"}
 METRICS = ("UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS")

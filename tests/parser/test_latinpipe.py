@@ -108,10 +108,18 @@ def test_a_run_resumed_in_either_stage_ends_in_the_same_file(trained, at):
 
 def test_several_encoders_are_joined(trained, encoder, tmp_path):
     folders = {"@toy": encoder, "@other": write_encoder(tmp_path, width=8, seed=1)}
-    model = trained(folders=folders, encoders="@toy,@other", epochs=1, word_features=True)
+    model = trained(folders=folders, encoders="@toy,@other", epochs=1, preset="frozen")
     loaded = from_bytes(to_bytes(model))
     assert loaded.network.pretrained.width == 32 + 8
     assert annotated(loaded, clauses()[0]) == annotated(model, clauses()[0])
+
+
+def test_standardised_vectors_have_no_mean_and_a_spread_of_one(trained, encoder):
+    model = from_bytes(to_bytes(trained(standardise=True, frozen_epochs=1)))
+    with torch.no_grad():
+        vectors = read_encoder(encoder, "toy")([[w.form for w in s.words] for s in clauses()], 1)
+    spread, mean = torch.std_mean(model.network.encoder.standard(vectors), 0)
+    assert (mean.abs().max(), spread.mean()) == pytest.approx((0, 1), abs=0.01)
 
 
 def test_a_sentence_longer_than_the_window_is_read_to_its_end(encoder, learned):

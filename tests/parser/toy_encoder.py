@@ -13,7 +13,9 @@ TOY_STANZA = {
 }
 TOY_LATINPIPE = {
     "engine": "latinpipe",
+    "preset": "paper",
     "encoders": ["@toy"],
+    "epoch_batches": 0,
     "frozen_epochs": 2,
     "frozen_learning_rate": 0.02,
     "epochs": 0,

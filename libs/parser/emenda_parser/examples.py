@@ -48,16 +48,16 @@ class Examples:
     def _epoch(self, epoch: int, settings: TrainingSettings) -> list[Numbers]:
         rng = np.random.default_rng([settings.seed, 0, epoch])
         drawn = self._draw(epoch, settings)
-        if settings.engine == "latinpipe":
-            count = -(-len(drawn) // settings.batch_sentences)
-            return np.array_split(rng.permutation(drawn), count)
         lengths = self.lengths[drawn]
         # Roughly by length: little padding, yet other companions each time.
         order = drawn[np.argsort(lengths * rng.uniform(0.75, 1.33, len(drawn)), kind="stable")]
-        # A small training set learns as much from small batches, and sooner.
-        enough = max(_MIN_BATCH_WORDS, int(lengths.sum()) // _MIN_BATCHES)
-        cells = min(settings.batch_words, enough)
-        batches = list(fill_batches(order.tolist(), self.lengths, cells))
+        if settings.engine == "latinpipe":
+            batches = np.array_split(order, -(-len(order) // settings.batch_sentences))
+        else:
+            # A small training set learns as much from small batches, and sooner.
+            enough = max(_MIN_BATCH_WORDS, int(lengths.sum()) // _MIN_BATCHES)
+            cells = min(settings.batch_words, enough)
+            batches = list(fill_batches(order.tolist(), self.lengths, cells))
         return [batches[number] for number in rng.permutation(len(batches))]
 
     def _draw(self, epoch: int, settings: TrainingSettings) -> Numbers:

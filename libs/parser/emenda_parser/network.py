@@ -88,13 +88,12 @@ class Tagger(nn.Module):
 
 
 class HeadScorer(nn.Module):
-    """How well two words match.
+    """How well two words match, and with `distances` how much each likes the distance between them.
 
-    With `attention`, that is a dot product of this size. Without, each of the two words also says
-    how much it likes the distance between them.
+    With `attention`, the match is a dot product of queries and keys of that size.
     """
 
-    def __init__(self, inputs: int, width: int, attention: int) -> None:
+    def __init__(self, inputs: int, width: int, attention: int, *, distances: bool) -> None:
         super().__init__()
         self.dependent = Dense(inputs, width)
         self.head = Dense(inputs, width)
@@ -102,9 +101,10 @@ class HeadScorer(nn.Module):
         self.root = Dense(width, 1)
         self.key = Dense(width, attention) if attention else None
         self._scale = attention**0.5 or width**0.25
-        if not attention:
+        self._distances = distances
+        if distances:
             self.dependent_reach = Dense(width, _DISTANCES)
-            self.head_reach = Dense(width, _DISTANCES)
+            self.head_reach = Dense(attention or width, _DISTANCES)
             self.distance = nn.Parameter(torch.empty(_DISTANCES))
 
     def forward(self, states: Tensor, batch: Batch, noise: Noise | None) -> Tensor:
@@ -115,7 +115,7 @@ class HeadScorer(nn.Module):
         keys = batch.pad(self.key(heads) if self.key else heads)
         queries = batch.pad(self.query(dependents) / self._scale)
         arcs = queries @ keys.transpose(1, 2)  # [sentence, dependent, head]
-        if not self.key:
+        if self._distances:
             length = arcs.shape[1]
             classes = batch.tensor(_distance_classes(np.arange(1 - length, length)))
             classes = classes.unfold(0, length, 1).flip(0).expand_as(arcs)
@@ -169,8 +169,10 @@ class Network(nn.Module):
         )
         width, units = context if latinpipe else context + self.encoder.width, settings.head_width
         self.tagger = Tagger(width, manifest, deep=latinpipe)
-        self.heads = HeadScorer(context, units, settings.attention_width if latinpipe else 0)
-        self.relations = RelationScorer(width, units, len(labels.relations), plain=latinpipe)
+        attention = settings.attention_width if latinpipe else 0
+        distances = settings.distance_scores or not latinpipe
+        self.heads = HeadScorer(context, units, attention, distances=distances)
+        self.relations = RelationScorer(width, units, len(labels.relations), plain=not distances)
 
     def forward(self, text: Text, batch: Batch, noise: Noise | None = None) -> Tensor:
         """Each word in its context, and for compact the word alone beside it: [word, width]."""

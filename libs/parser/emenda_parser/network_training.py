@@ -17,7 +17,7 @@ from emenda_parser.model import Model
 from emenda_parser.network import Network
 from emenda_parser.network_file import parse_pretrained
 from emenda_parser.network_model import NetworkModel
-from emenda_parser.pretrained_encoder import Pretrained
+from emenda_parser.pretrained_encoder import Pretrained, PretrainedEncoder
 from emenda_parser.progress import Progress
 from emenda_parser.reading import ends_in_punctuation
 from emenda_parser.run import Run
@@ -95,7 +95,11 @@ def _train_member(
         targets = build_targets([word for each in labels for word in each], manifest.vocabulary)
         text = network.encoder.reader(lexicon.entries).read(forms)._replace(upos=targets.upos)
         lengths = [[len(sentence.words) for sentence in each] for each in data]
-        Run(network, manifest, Examples(text, targets, lengths), device).learn(progress)
+        examples = Examples(text, targets, lengths)
+        run = Run(network, manifest, examples, device)
+        if isinstance(network.encoder, PretrainedEncoder) and not base:
+            network.encoder.measure(text, examples.starts, examples.lengths)
+        run.learn(progress)
     return NetworkModel(manifest, [network])
 
 

@@ -21,15 +21,22 @@ _LATINPIPE: dict[str, Any] = {
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "compact": {"standard": {}},
     "latinpipe": {
+        # For a CPU. Chosen on a held-out tenth of the Perseus training file.
         "frozen": _LATINPIPE
         | {
             "encoders": ("FacebookAI/xlm-roberta-base",),
             "encoder_layers": 8,
-            "frozen_epochs": 20,
+            "standardise": True,
+            "word_features": True,
+            "distance_scores": True,
+            "head_width": 512,
+            "attention_width": 256,
+            "frozen_epochs": 30,
+            "frozen_learning_rate": 2e-3,
             "frozen_decay": True,
             "epochs": 0,
             "epoch_batches": 0,
-            "dropout": 0.33,
+            "batch_sentences": 16,
         },
         "laberta": _LATINPIPE | {"encoders": (_LABERTA,)},
         "philberta": _LATINPIPE | {"encoders": (_PHILBERTA,)},

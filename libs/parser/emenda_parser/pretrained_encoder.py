@@ -22,6 +22,8 @@ _UPOS_WIDTH = 256
 # The share of training sentences shown without UPOS, so that the model can still tag bare forms.
 _UPOS_DROPOUT = 0.3
 _WORDS_AT_ONCE = 8192
+_WORDS_MEASURED = 1000
+_LEAST_SPREAD = 0.01
 
 
 class Pretrained:
@@ -55,6 +57,18 @@ class Pretrained:
         return text._replace(vectors=vectors)
 
 
+class Standardiser(nn.Module):
+    """A few of a transformer's outputs dwarf the rest, so that dropout on them drowns the word."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(torch.zeros(width))
+        self.spread = nn.Buffer(torch.ones(width))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return (vectors - self.mean) / self.spread
+
+
 class PretrainedEncoder(nn.Module):
     """Joins the pretrained vectors to the given UPOS and compact's features, if they are read."""
 
@@ -65,17 +79,29 @@ class PretrainedEncoder(nn.Module):
         self.features = (
             CompactEncoder(labels.features, settings) if settings.word_features else None
         )
+        self.standard = Standardiser(pretrained.width) if settings.standardise else None
         self.upos = None
         self.width = pretrained.width + (self.features.width if self.features else 0)
         if settings.gold_upos:
             self.upos = nn.Parameter(torch.empty(len(labels.upos) + 1, _UPOS_WIDTH))
             self.width += _UPOS_WIDTH
 
+    @torch.no_grad()
+    def measure(self, text: Text, starts: Numbers, lengths: Numbers) -> None:
+        """Take the mean and spread from sentences all through the training data."""
+        if self.standard:
+            sample = slice(None, None, max(1, len(text.forms) // _WORDS_MEASURED))
+            batch = Batch(starts[sample], lengths[sample], self.standard.mean.device)
+            spread, mean = torch.std_mean(self.pretrained.encode(text, batch), 0, correction=0)
+            self.standard.mean.copy_(mean)
+            self.standard.spread.copy_(spread.clamp(_LEAST_SPREAD))
+
     def reader(self, entries: Callable[[str], Sequence[Entry]]) -> TextReader:
         return self.features.reader(entries) if self.features else TextReader({}, entries)
 
     def forward(self, text: Text, batch: Batch, noise: Noise | None) -> Tensor:
-        parts = [self.pretrained.encode(text, batch)]
+        vectors = self.pretrained.encode(text, batch)
+        parts = [self.standard(vectors) if self.standard else vectors]
         if self.features:
             parts.append(self.features(text, batch, noise))
         if self.upos is not None:

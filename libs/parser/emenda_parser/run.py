@@ -109,6 +109,9 @@ class Run:
             loss = batch_loss(
                 self._network, text, examples.targets, batch, noise, settings.label_smoothing
             )
+        if settings.engine == "latinpipe":
+            # Its batches differ in words, and a word of a short sentence must not count for more.
+            loss = loss * (batch.lengths.mean() / examples.lengths.mean())
         if not loss.isfinite():
             raise InputError(
                 "Training broke down: the weights overflowed. Lower the learning rates."

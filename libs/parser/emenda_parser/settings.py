@@ -24,8 +24,10 @@ SHAPE = (
     "attention_width",
     "encoders",
     "encoder_layers",
+    "standardise",
     "gold_upos",
     "word_features",
+    "distance_scores",
 )
 """The settings that fix what the weights mean. A base model's take the place of those given."""
 
@@ -177,12 +179,21 @@ class _LatinPipe(_Network):
     attention_width: int = Field(
         default=512, ge=4, le=2048, description="The size of the queries and keys that score heads."
     )
+    standardise: bool = Field(
+        default=False,
+        description="Whether each of the encoders' outputs is centred and scaled, by its mean and "
+        "spread in the training data.",
+    )
     gold_upos: bool = Field(
         default=False, description="Whether the network reads the UPOS that words already have."
     )
     word_features: bool = Field(
         default=False,
         description="Whether the network also reads compact's forms, spelling and lexicon entries.",
+    )
+    distance_scores: bool = Field(
+        default=False,
+        description="Whether heads and relations are also scored by distance, as in compact.",
     )
     dummy_full_stop: bool | None = Field(
         default=None,
