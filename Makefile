@@ -32,10 +32,10 @@ data: $(VENV)/installed
 	$(BIN)/python scripts/download_data.py
 
 bench: $(VENV)/installed-dev
-	$(PIP) --editable '.[bench]'
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/keystrokes.py
+	$(BIN)/python benchmarks/splitting.py --test --samples 12
 
 pins: $(VENV)/installed-dev
 	$(BIN)/python scripts/pin_versions.py

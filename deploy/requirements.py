@@ -5,7 +5,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-NOT_IN_SLIM = {"kubernetes", "torch"}
+NOT_IN_SLIM = {"gensim", "kubernetes", "stanza", "torch", "transformers", "ufal.udpipe"}
 """What only inference and training need. Whatever depends on torch belongs here."""
 
 

@@ -26,7 +26,7 @@ def pin(name: str, extras: set[str], pins: dict[str, str]) -> None:
 
 def main() -> None:
     pins: dict[str, str] = {}
-    pin("emenda", {"dev", "bench"}, pins)
+    pin("emenda", {"dev"}, pins)
     lines = "".join(f"{name}=={version}\n" for name, version in sorted(pins.items()))
     (Path(__file__).parents[1] / "constraints.txt").write_text(HEADER + lines, encoding="utf-8")
 

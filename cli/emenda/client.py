@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
+from emenda.auxiliaries import Auxiliaries
 from emenda.team import Team
 from emenda.transport import File, Transport, Unreachable, route
 from emenda_common.errors import Failure, Unavailable
@@ -28,6 +29,7 @@ class Client:
     def __init__(self, url: str, token: str, *, local: bool = False) -> None:
         self._http = Transport(url, token, local=local)
         self.team = Team(self._http)
+        self.auxiliary = Auxiliaries(self._http)
 
     def __enter__(self) -> Self:
         return self
@@ -55,9 +57,15 @@ class Client:
         status: Status = "unannotated",
         language: str | None = None,
         annotator: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        preview: bool = False,
     ) -> Json:
-        """Import CoNLL-U, all or nothing. A new name makes a corpus."""
-        query = {"as": status, "language": language, "annotator": annotator}
+        """Import CoNLL-U, text, TEI or tables, all or nothing. A new name makes a corpus.
+
+        `settings` are changed first. A `preview` gives the first sentences, and changes nothing.
+        """
+        query = {"as": status, "language": language, "annotator": annotator, "preview": preview}
+        query["settings"] = json.dumps(settings) if settings else None
         return self._call("POST", route("corpora", corpus, "sentences"), files=files, **query)
 
     def export(self, corpus: str, out: IO[bytes], *, only: Selection | None = None) -> None:
@@ -80,10 +88,10 @@ class Client:
         query = {"revises": revises, "apply": apply, "exclude_missing": exclude_missing}
         return self._call("POST", route("corpora", corpus, "transcription"), files=[file], **query)
 
-    def draw_gold(self, corpus: str, sentences: int, *, preannotate: bool = False) -> int:
-        """Bring the gold set up to so many sentences, and say how many were drawn."""
+    def draw_gold(self, corpus: str, sentences: int, *, preannotate: bool = False) -> Json:
+        """Bring the gold set up to so many sentences."""
         query = {"sentences": sentences, "preannotate": preannotate}
-        return int(self._call("POST", route("corpora", corpus, "gold"), **query)["drawn"])
+        return self._call("POST", route("corpora", corpus, "gold"), **query)
 
     def progress(self, corpus: str) -> Json:
         return self._call("GET", route("corpora", corpus, "progress"))
@@ -204,6 +212,10 @@ class Client:
         if is_model_file(model):
             return self._call("POST", route("corpora", corpus, "models"), files=[model], base=base)
         return self._call("POST", route("corpora", corpus, "models", model), base=base)
+
+    def publish(self, name: str, *, published: bool = True) -> None:
+        """Let anyone use a model through the UDPipe API, or stop that."""
+        self._call("PUT", route("models", name, "publication"), published=published)
 
     def clear_base(self, corpus: str) -> None:
         self._call("DELETE", route("corpora", corpus, "base"))

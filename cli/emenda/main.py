@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from emenda.commands import annotating, corpus, model, on_files, round, serve, upkeep, user
+from emenda.commands import (
+    annotating,
+    auxiliary,
+    corpus,
+    model,
+    on_files,
+    round,
+    serve,
+    stanza,
+    upkeep,
+    user,
+)
 from emenda.commands.options import group
 from emenda.terminal import say
 from emenda_common.errors import ERRORS
@@ -30,6 +41,8 @@ app.add_typer(corpus.app, name="corpus")
 app.add_typer(corpus.lexicon_app, name="lexicon")
 app.add_typer(round.app, name="round")
 app.add_typer(model.app, name="model")
+app.add_typer(auxiliary.app, name="auxiliary")
+app.add_typer(stanza.app, name="stanza")
 app.add_typer(user.app, name="user")
 app.add_typer(user.token_app, name="token")
 

@@ -19,6 +19,7 @@ interface Revision {
   annotator: string;
   created_at: string;
   conllu: string;
+  pinned: string | null;
 }
 
 interface Neighbour {

@@ -7,6 +7,7 @@ from browser.screens import answer, assert_accessible, cell, open_editor, press,
 from emenda_treebank.reader import read_conllu_file
 from emenda_treebank.sentence import Sentence
 from emenda_treebank.structure import tree_fault
+from installations import until
 from people import Person
 from samples import ANSWERS, bare, batch_of, changed, exported, file_of, make_corpus, sentence
 from typist import MORPHOLOGY, SYNTAX
@@ -327,3 +328,39 @@ def test_two_readings_are_adjudicated_side_by_side(laptop, window, name):
     press(page, "Space", "4")
     typist.accept()
     assert exported(laptop.client, name, only="corrected").decode() == FIRST.to_conllu()
+
+
+def test_a_cell_keeps_its_value_on_enter_and_what_was_typed_on_a_click(page, laptop, batch):
+    typist = open_editor(page, batch)
+    before = typist.look().words
+    press(page, "r", "Enter", "t", "Enter", "f", "Enter")
+    assert typist.look().words == before
+    press(page, "l", *"typed")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.locator("#sent-id")).to_have_text(ANSWERS[1].sent_id)
+    saved(page)
+    assert batch_of(laptop.client, batch)[0].words[0].lemma == "typed"
+
+
+def test_restoring_a_draft_does_not_vouch_for_the_models_guesses(page, batch):
+    open_editor(page, batch)
+    press(page, "l", *"one", "Enter")
+    saved(page)
+    press(page, "g", "x", "Enter", "v")
+    page.get_by_role("option", name="2. Draft").click()
+    press(page, "Enter")
+    expect(cell(page, 1, "gloss")).not_to_contain_text("x")
+    expect(page.locator("#sheet td.set")).to_have_count(1)
+
+
+def test_no_key_falls_on_a_sentence_whose_words_are_being_changed(page, laptop, batch):
+    typist = open_editor(page, batch)
+    held = []
+    page.route("**/sentence/words", lambda route: held.append(route))
+    for key in ("Delete", "Enter"):
+        page.keyboard.press(key)
+    until(lambda: page.wait_for_timeout(10) or held)[0].continue_()
+    expect(page.locator("#text")).not_to_contain_text("On the")
+    saved(page)
+    assert typist.look().sent_id == FIRST.sent_id
+    assert laptop.client.corpus(batch)["corrected"]["sentences"] == 0

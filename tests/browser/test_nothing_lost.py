@@ -104,3 +104,15 @@ def test_work_waits_for_a_sign_in_that_has_ended(laptop, window, batch, annotato
     page.context.add_cookies(cookies)
     saved(page)
     assert lemmas(laptop.client, batch) == [("draft", "late")]
+
+
+def test_a_conflict_waits_until_the_person_has_stopped_typing(laptop, window, batch, annotator):
+    page = window(laptop, annotator)
+    open_editor(page, batch)
+    Person(laptop, batch, "annotator").save(FIRST)
+    press(page, "l", *"mine", "Enter", "g")
+    until(lambda: annotator.queue("unfinished"))
+    page.keyboard.type("said")
+    expect(page.get_by_role("combobox")).to_have_value("said")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog .version").first).to_contain_text("said")

@@ -121,8 +121,10 @@ def test_the_halves_of_a_sentence_take_its_place_and_its_batch(anna, bruno, clie
 def test_a_sentence_is_not_merged_from_under_someone(anna, bruno):
     bruno.mark(IDS[1], "hold")
     assert bruno.name in anna.redivide(IDS[0], 0, status=409)
+    assert bruno.name in anna.redivide(IDS[1], 0, status=409)
     bruno.take(count=0)
     (merged,) = anna.redivide(IDS[0], 0)
+    assert "meanwhile" in bruno.redivide(IDS[0], 3, status=409)
     assert anna.open(merged)["sentence"].text == f"{FIRST.text} {SECOND.text}"
     assert "last of its file" in anna.redivide(IDS[-1], 0, status=409)
 
@@ -157,7 +159,7 @@ def test_gold_that_is_drawn_is_never_in_a_batch_and_counts_once_it_is_done(
     installation, client, name
 ):
     make_corpus(client, name, gold=False, sentences=SOME)
-    assert [client.draw_gold(name, size) for size in (2, 2, 3)] == [2, 0, 1]
+    assert [client.draw_gold(name, size)["drawn"] for size in (2, 2, 3)] == [2, 0, 1]
     with pytest.raises(Conflict, match="only 3 sentences left"):
         client.draw_gold(name, 7)
     client.start_round(name)
@@ -227,7 +229,9 @@ def test_double_annotation_is_blind_and_only_the_adjudicated_version_is_trained_
     readings = manager.open(IDS[0], adjudicating=True)["readings"]
     assert {each["conllu"] for each in readings} == {hers.to_conllu(), his.to_conllu()}
     anna.save(FIRST, adjudicating=True, based_on=1, status=403)
+    manager.call("sentence", sent_id=IDS[1], adjudicating=True, status=409)
     manager.save(FIRST, adjudicating=True)
+    assert bruno.client.submit_files(name, [file_of([his])])["conflicts"] == IDS[:1]
     anna.save(SECOND)
     bruno.save(SECOND)
     assert exported(client, name, only="corrected") == file_of(SOME[:2])[1]
@@ -307,3 +311,41 @@ def test_predictions_follow_splits_exclusions_and_revised_text(laptop, name):
     written = read_conllu_text(out.getvalue().decode())
     assert [each.has_tree for each in written] == [False] * 3 + [True] * 5
     assert written[2].words[0].form == "Zz"
+
+
+def test_one_reading_is_settled_after_its_round_and_then_takes_no_other(laptop, name):
+    make_corpus(laptop.client, name, gold=False, sentences=[FIRST], double_share=1)
+    laptop.client.start_round(name)
+    anna, manager = Person(laptop, name, "annotator"), Person(laptop, name, "manager")
+    anna.save(FIRST)
+    view = laptop.client.finish_round(name)
+    assert (view["state"], view["model"], view["correction_rate"]) == ("done", "", None)
+    manager.save(FIRST, "draft", adjudicating=True)
+    assert Person(laptop, name, "annotator").take() == []
+    assert manager.save(FIRST, adjudicating=True)["state"] == "done"
+    assert laptop.client.progress(name)["read_twice"] == 0
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_a_revision_made_from_an_export_knows_the_halves_of_a_sentence(laptop, name, with_ids):
+    laptop.client.import_files(name, [file_of(SOME)], status="gold")
+    Person(laptop, name, "annotator").redivide(IDS[0], 8)
+    export = read_conllu_text(exported(laptop.client, name).decode())
+    file = file_of(each if with_ids else replace(each, comments=()) for each in export)
+    assert laptop.client.revise(name, file, apply=True)["counts"] == {"unchanged": 7}
+    added = laptop.client.auxiliary.add(name, "other", [file_of([FIRST, ANSWERS[20]])])
+    assert added["auxiliary"]["size"]["sentences"] == 1
+
+
+def test_a_revision_that_only_a_draft_has_foreseen_is_applied(laptop, name):
+    laptop.client.import_files(name, [file_of(SOME)], status="corrected")
+    Person(laptop, name, "annotator").save(mended := respelt(FIRST, 2, "table"), "draft")
+    laptop.client.revise(name, file_of([mended, *SOME[1:]]), apply=True)
+    assert mended.text.encode() in exported(laptop.client, name, only="review")
+
+
+def test_a_draft_with_a_cycle_does_not_stop_a_file_that_leaves_it_alone(anna, client, name):
+    anna.save(changed(FIRST, 2, head="1"), "draft")
+    for suffix, kind in (("conllu", "conllu"), ("zip", "brat")):
+        client.export_batch(name, out := io.BytesIO(), format=kind)
+        assert client.submit_files(name, [(f"batch.{suffix}", out.getvalue())])["unchanged"] == 6

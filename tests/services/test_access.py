@@ -22,7 +22,8 @@ ROLES = ["anyone", "outsider", "viewer", "annotator", "manager", "administrator"
 ROUTES = {
     "anyone": """
         GET /healthz; GET /sign-in; POST /sign-in; GET /sign-in/provider; GET /sign-in/return;
-        GET /invitation; POST /invitation""",
+        GET /invitation; POST /invitation; GET /models; POST /models; GET /process;
+        POST /process""",
     "outsider": """
         GET /; GET /account; POST /sign-out; GET ~/openapi.json; GET ~/me; PUT ~/me/password;
         GET ~/me/tokens; POST ~/me/tokens; DELETE ~/me/tokens/{id}; GET ~/corpora; GET ~/models;
@@ -32,7 +33,8 @@ ROUTES = {
         GET @/lexicon; GET @/rounds; GET @/rounds/{number}; GET @/rounds/{number}/batch;
         GET @/rounds/{number}/confidence; GET ~/models/{name}; GET ~/models/{name}/file;
         GET @/runs/{key}; GET @/annotation; GET @/predictions; GET @/queues/{queue};
-        GET @/sentence; POST @/sentence/checks; GET @/labels; GET @/progress""",
+        GET @/sentence; POST @/sentence/checks; GET @/labels; GET @/progress;
+        GET @/auxiliary; GET @/auxiliary/{treebank}/differences""",
     "annotator": """
         POST @/corrections; POST @/queues/{queue}/takings; POST @/sentence/saves;
         POST @/sentence/marks; POST @/sentence/redivisions; POST @/sentence/words;
@@ -43,7 +45,9 @@ ROUTES = {
         POST @/gold; POST @/lexicon; POST @/rounds; POST @/rounds/{number}/finish;
         POST @/rounds/{number}/retry; POST ~/models/{name}/evaluations; POST @/models;
         POST @/models/{name}; POST @/base; DELETE @/base; POST @/runs; DELETE @/runs;
-        POST @/annotation; GET @/members; PUT @/members; DELETE @/members; GET @/audit""",
+        POST @/annotation; GET @/members; PUT @/members; DELETE @/members; GET @/audit;
+        POST @/auxiliary/{treebank}; PATCH @/auxiliary/{treebank}; DELETE @/auxiliary/{treebank};
+        GET /corpora/{corpus}/auxiliary/{treebank}; PUT ~/models/{name}/publication""",
     "administrator": """
         GET /admin; GET /metrics; PUT @; GET ~/installation; GET ~/backup; POST ~/restore;
         POST ~/chores/{chore}; GET ~/users; POST ~/users; PATCH ~/users/{user};
@@ -51,21 +55,23 @@ ROUTES = {
         PUT ~/shared/{label}; DELETE ~/shared/{label}""",
 }
 CALLS = {
-    "outsider": "ListShared",
+    "outsider": "ListShared ListPublished ProcessPublicly",
     "viewer": """
         ListCorpora GetSetup ExportSentences ExportWithPredictions GetBatch ExportBatch
         ListRevisions ListQueue OpenSentence GetPrecedents GetLabels GetProgress GetRound
-        ListRounds GetRun GetModel ListModels GetAnnotation""",
+        ListRounds GetRun GetModel ListModels GetAnnotation ListAuxiliaries CompareAuxiliary
+        ProcessText""",
     "annotator": """
         SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence GetAdvice""",
     "manager": """
         UpdateSettings ImportSentences ReviseTranscription ImportLexicon StartRound FinishRound
         RetryRound DrawGold TrainModel CancelTraining AddModel ClearBase EvaluateModel
-        AnnotateCorpus""",
+        AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish""",
     "administrator": "CreateCorpus MeasureStorage MeasureTraining Share Unshare RecordChore",
     "services": """
         PlanShards PrepareTreebank ReserveGold GetPool CreateBatch SetPreannotation CloseBatch Draw
-        Annotate Advise DescribeModel Score RateCorrections RunTraining StopTraining""",
+        Annotate Advise DescribeModel Score RateCorrections RunTraining StopTraining
+        PrepareAuxiliaries DescribeEncoder JoinMembers Process""",
 }
 LEAST_FOR_ROUTE = {
     tuple(route.replace("@", "~/corpora/{corpus}").replace("~", "/api/v1").split()): role

@@ -105,7 +105,9 @@ def test_the_audit_log_has_changes_downloads_and_refusals(installation, client, 
     with pytest.raises(Forbidden):
         anna.client.configure(name, {"seed": 2})
     outsider.http.delete(f"/api/v1/corpora/{name}/base")
-    client.configure(name, {"seed": 3})
+    outsider.http.get(f"/api/v1/corpora/{name}/labels")
+    url = f"/api/v1/corpora/{name}/settings?actor={anna.name}"
+    installation.http.patch(url, json={"seed": 3}, headers=installation.bearer)
     entries = client.team.audit(name)
     assert [(each["actor"], each["action"], each["status"]) for each in reversed(entries)] == [
         ("administrator", "import_sentences", 200),
@@ -114,8 +116,8 @@ def test_the_audit_log_has_changes_downloads_and_refusals(installation, client, 
         (anna.name, "change_settings", 403),
         ("administrator", "change_settings", 200),
     ]
-    assert entries[0]["details"] == {"settings": {"seed": 3}}
-    assert (outsider.name, "clear_base") in [
+    assert entries[0]["details"] == {"actor": anna.name, "settings": {"seed": 3}}
+    assert (outsider.name, "get_labels") in [
         (each["actor"], each["action"]) for each in client.team.audit()
     ]
 

@@ -20,8 +20,9 @@ def draw_gold(
 ) -> None:
     """Set unannotated sentences aside at random, to be annotated as gold."""
     with server() as client:
-        drawn = client.draw_gold(name, sentences, preannotate=preannotate)
-    show(as_json, {"drawn": drawn}, lambda: f"Set {counted(drawn, 'sentence')} aside as gold.")
+        report = client.draw_gold(name, sentences, preannotate=preannotate)
+    say_notes(report["notes"])
+    show(as_json, report, lambda: f"Set {counted(report['drawn'], 'sentence')} aside as gold.")
 
 
 def revise(

@@ -10,6 +10,7 @@ import typer
 from emenda.commands.options import (
     Annotator,
     AsJson,
+    Assignments,
     LexiconFile,
     Name,
     Out,
@@ -35,15 +36,21 @@ _STATUSES = get_args(Status)
 @app.command("import")
 def import_(
     name: Name,
-    files: _Files,
+    files: Annotated[list[Path], typer.Argument(help="Files, folders of them, or `-`.")],
     language: Annotated[str | None, typer.Option(help="The language's code.")] = None,
     status: Annotated[Status, typer.Option("--as", help="What the sentences are.")] = "unannotated",
     lexicon: LexiconFile = None,
     annotator: Annotator = None,
+    assignments: Assignments = None,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Print the first sentences, and import nothing.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import CoNLL-U, all or nothing. A new name makes a corpus."""
-    uploads = files_at(files, ".conllu")
+    """Import CoNLL-U, text, TEI or tables, all or nothing. A new name makes a corpus."""
+    uploads = files_at(
+        files, ".conllu", otherwise=(".txt", ".xml", ".tei", ".csv", ".tsv", ".xlsx")
+    )
     if lexicon:  # read first, so that a fault in it stops the sentences too
         from emenda_treebank.lexicon_files import read_lexicon_file
 
@@ -58,9 +65,18 @@ def import_(
                     status=status,
                     language=language,
                     annotator=annotator_or_user(annotator, client),
+                    settings=parse_assignments(assignments),
+                    preview=preview,
                 )
         except InputError as error:
             raise InputError(f"{error} Nothing was imported.") from None
+        if preview:
+            say_notes(report["notes"])
+            say(
+                f"{counted(report['added']['sentences'], 'sentence')} in all. Nothing was imported."
+            )
+            show(as_json, report, lambda: "".join(report["preview"]))
+            return
         if lexicon:
             report["notes"] += client.import_lexicon(name, lexicon)["notes"]
         say_notes(report["notes"])

@@ -132,6 +132,16 @@ def shared(as_json: AsJson = False) -> None:
 
 
 @app.command()
+def publish(
+    model: _Model,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Stop that instead.")] = False,
+) -> None:
+    """Let anyone parse text with a model through the UDPipe API, without a token."""
+    with server() as client:
+        client.publish(model, published=not withdraw)
+
+
+@app.command()
 def clear_base(name: Name) -> None:
     """Leave a corpus without a base model. The model stays as a baseline."""
     with server() as client:
@@ -187,6 +197,7 @@ def _describe(description: Mapping[str, Any]) -> str:
     return "\n".join(
         [
             f"Trained on {source(description['data'])}",
+            *(f"And on {source(data)}" for data in description.get("auxiliary", ())),
             *(f"Based on {source(data)}" for data in description["bases"]),
             f"Settings: {settings}",
         ]

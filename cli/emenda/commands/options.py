@@ -68,8 +68,12 @@ def annotator_or_user(annotator: str | None, client: "Client") -> str:
         return ""
 
 
-def files_at(paths: Sequence[Path], *suffixes: str) -> "list[File]":
-    """Files, those in folders that have one of the suffixes, and `-` for standard input."""
+def files_at(paths: Sequence[Path], *suffixes: str, otherwise: Sequence[str] = ()) -> "list[File]":
+    """Files, `-` for standard input, and a folder's files with the suffixes, or `otherwise`."""
+
+    def inside(folder: Path, wanted: Sequence[str]) -> list[Path]:
+        return sorted(each for each in folder.rglob("[!.~]*") if each.suffix.lower() in wanted)
+
     files: list[File] = []
     for path in paths:
         if str(path) == "-":
@@ -77,10 +81,12 @@ def files_at(paths: Sequence[Path], *suffixes: str) -> "list[File]":
         elif not path.is_dir():
             path.stat()
             files.append(path)
-        elif found := sorted(x for x in path.rglob("[!.]*") if x.suffix.lower() in suffixes):
+        elif found := inside(path, suffixes) or inside(path, otherwise):
             files += found
         else:
-            raise InputError(f"{path}: the folder holds no {' or '.join(suffixes)} file.")
+            raise InputError(
+                f"{path}: the folder holds no {' or '.join([*suffixes, *otherwise])} file."
+            )
     return files
 
 

@@ -46,37 +46,40 @@ def _ranked(**names: str) -> dict[str, Rank]:
 
 ROUTES = _ranked(
     ANYONE="""alive sign_in_page sign_in sign_in_with_provider return_from_provider invitation_page
-        accept_invitation""",
+        accept_invitation udpipe_models udpipe_process""",
     SIGNED_IN="""overview account_page sign_out openapi get_me change_password list_tokens
         create_token revoke_token list_corpora list_models list_shared""",
     VIEWER="""corpus_page editor_page get_corpus export_sentences list_revisions export_lexicon
         list_rounds get_round export_batch export_confidence get_model export_model get_run
         get_annotation export_with_predictions list_queue open_sentence check_sentence get_labels
-        get_progress""",
+        get_progress list_auxiliaries compare_auxiliary""",
     ANNOTATOR="""submit_corrections take_sentences save_sentence mark_sentence redivide_sentence
         retokenise_sentence get_advice""",
     MANAGER="""data_page models_page settings_page team_page change_settings import_sentences
         revise_transcription import_lexicon draw_gold start_round finish_round retry_round
         evaluate_model upload_model copy_model clear_base train_model train_base cancel_training
-        annotate_corpus list_members set_member remove_member list_corpus_audit""",
+        annotate_corpus list_members set_member remove_member list_corpus_audit
+        add_auxiliary change_auxiliary remove_auxiliary auxiliary_page publish_model""",
     ADMINISTRATOR="""admin_page metrics create_corpus get_installation backup restore record_chore
         list_users add_user change_user invite_user list_audit get_usage share_file share_model
         unshare""",
 )
 CALLS = _ranked(
+    ANYONE="ListPublished ProcessPublicly",
     SIGNED_IN="ListShared",
     VIEWER="""ListCorpora GetSetup ExportSentences ExportWithPredictions GetBatch ExportBatch
         ListRevisions ListQueue OpenSentence GetPrecedents GetLabels GetProgress GetRound
-        ListRounds GetRun GetModel ListModels GetAnnotation""",
+        ListRounds GetRun GetModel ListModels GetAnnotation ListAuxiliaries CompareAuxiliary
+        ProcessText""",
     ANNOTATOR="""SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence
         GetAdvice""",
     MANAGER="""UpdateSettings ImportSentences ReviseTranscription ImportLexicon StartRound
         FinishRound RetryRound DrawGold TrainModel CancelTraining AddModel ClearBase EvaluateModel
-        AnnotateCorpus""",
+        AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish""",
     ADMINISTRATOR="CreateCorpus MeasureStorage MeasureTraining Share Unshare RecordChore",
     SERVICE="""PlanShards PrepareTreebank ReserveGold GetPool CreateBatch SetPreannotation
         CloseBatch Draw Annotate Advise DescribeModel Score RateCorrections RunTraining
-        StopTraining""",
+        StopTraining PrepareAuxiliaries DescribeEncoder JoinMembers Process""",
 )
 _HEADER = "emenda-actor-bin"
 _IN_A_CORPUS = (Rank.VIEWER, Rank.ANNOTATOR, Rank.MANAGER)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from emenda_common.validation import validated
 from emenda_parser.settings import TrainingSettings
+from emenda_treebank.text_settings import TextSettings
 
 _Count = Annotated[int, Field(ge=0, le=1_000_000)]
 _Positive = Annotated[int, Field(gt=0, le=1_000_000)]
@@ -17,7 +18,7 @@ PAPER_BATCH_SIZE = 200
 def _listed(value: object) -> object:
     """A list as people type one."""
     if isinstance(value, str):
-        return value.replace(",", " ").split()
+        return value.strip("[] ").replace(",", " ").split()
     return [value] if isinstance(value, int) else value
 
 
@@ -90,8 +91,12 @@ class CorpusSettings(BaseModel):
         True, description="Whether pre-annotation keeps the lemmas and tags that were imported."
     )
     double_share: float = Field(
-        0, ge=0, le=1, description="The share of each batch that two people annotate, blind."
+        0,
+        ge=0,
+        le=1,
+        description="The share of each batch, from 0 to 1, that two people annotate blind.",
     )
+    text: TextSettings = Field(TextSettings(), description="How raw text is read and split.")
     labels: Labels = Field(Labels(), description="Labels for the editor, such as `labels.feats`.")
     training: TrainingSettings = Field(
         TrainingSettings(), description="The engine's settings, such as `training.seed`."

@@ -27,8 +27,12 @@ def validated(model: type[_Model], values: Mapping[str, Any]) -> _Model:
 
 
 def check_corpus_name(name: str) -> None:
+    check_name(name, "a corpus")
+
+
+def check_name(name: str, thing: str) -> None:
     if not re.fullmatch(r"[^\W_][\w.-]{0,62}", name):
         raise InputError(
-            f"{name!r} cannot name a corpus. Use up to 63 letters, digits, dots, hyphens and "
+            f"{name!r} cannot name {thing}. Use up to 63 letters, digits, dots, hyphens and "
             "underscores, beginning with a letter or a digit."
         )

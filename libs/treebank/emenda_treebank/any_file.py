@@ -49,7 +49,7 @@ def read_any(
     settings = settings or TextSettings()
     buffered = io.BufferedReader(file, 1 << 16)  # type: ignore[type-var]
     try:
-        kind = _format(source, buffered.peek()) if settings.format == "auto" else settings.format
+        kind = format_of(source, buffered.peek(), settings)
         if kind == "conllu":
             yield from read_conllu(buffered, source, notes)
             return
@@ -61,7 +61,9 @@ def read_any(
             buffered.detach()  # the caller owns the file
 
 
-def _format(source: str, beginning: bytes) -> str:
+def format_of(source: str, beginning: bytes, settings: TextSettings) -> str:
+    if settings.format != "auto":
+        return settings.format
     suffix = PurePath(source).suffix.lower()
     if suffix in _SAVE_AS:
         cause = f"{suffix} files cannot be read. Save this one as {_SAVE_AS[suffix]}."

@@ -12,7 +12,7 @@ from emenda_treebank.errors import InputError
 MAX_SENTENCES = 10_000
 
 
-def draw_gold(around: Surroundings, request: pb.DrawGoldRequest) -> int:
+def draw_gold(around: Surroundings, request: pb.DrawGoldRequest) -> pb.DrawGoldResponse:
     """At random, in the corpus's own distribution of lengths, whatever its batches follow."""
     if not 0 < request.sentences <= MAX_SENTENCES:
         raise InputError(f"A gold set that is drawn has from 1 to {MAX_SENTENCES:,} sentences.")
@@ -20,7 +20,7 @@ def draw_gold(around: Surroundings, request: pb.DrawGoldRequest) -> int:
     sizes = corpus.ListCorpora(corpus_pb2.ListCorporaRequest(corpus=name)).corpora[0]
     there = sizes.gold.sentences + sizes.reserved.sentences
     if there >= request.sentences:
-        return 0
+        return pb.DrawGoldResponse()
     pool = corpus.GetPool(corpus_pb2.GetPoolRequest(corpus=name), timeout=LONG_DEADLINE)
     with around.blobs.using(pool.pool_blob):
         if (wanted := request.sentences - there) > pool.available:
@@ -38,5 +38,5 @@ def draw_gold(around: Surroundings, request: pb.DrawGoldRequest) -> int:
         annotated = around.preannotate(text.conllu_blob, model.content if model else "", setup)
         reserving.conllu_blob = annotated.conllu_blob
         reserving.model = model.name if model else "the lexicon"
-    corpus.ReserveGold(reserving, timeout=LONG_DEADLINE)
-    return len(drawn)
+    notes = corpus.ReserveGold(reserving, timeout=LONG_DEADLINE).notes
+    return pb.DrawGoldResponse(drawn=len(drawn), notes=notes)

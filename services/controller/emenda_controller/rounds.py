@@ -93,7 +93,7 @@ def finish(around: Surroundings, seen: RoundRow) -> None:
         raise Conflict(f"Round {seen.number} of {seen.corpus} is still {seen.state}.")
     if seen.state != CORRECTING:
         return
-    if not (batch := count_batch(around, seen)).corrected.sentences:
+    if not (batch := count_batch(around, seen)).corrected.sentences and batch.unread:
         raise Conflict(
             f"Round {seen.number} of {seen.corpus} has no corrected sentence yet. "
             "Accept some in the editor, or send some with `emenda round submit`."

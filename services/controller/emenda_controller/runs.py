@@ -8,12 +8,23 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from emenda_common.messages import to_struct
+from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import training_pb2 as pb
+from emenda_common.stubs.inference_pb2 import JoinMembersRequest
 from emenda_common.tables import now
-from emenda_controller import models
+from emenda_controller import models, run_inputs
+from emenda_controller.run_inputs import Part
 from emenda_controller.surroundings import Setup, Surroundings
-from emenda_controller.tables import BASELINE, DONE, FAILED, RUNNING, WAITING, RunRow
+from emenda_controller.tables import (
+    BASELINE,
+    DONE,
+    FAILED,
+    MEMBER,
+    RUNNING,
+    WAITING,
+    RunPartRow,
+    RunRow,
+)
 
 _MAX_INTERRUPTIONS = 10
 # Progress is recorded every second or so. A longer silence means that nothing was running.
@@ -26,7 +37,12 @@ class Treebank(NamedTuple):
 
 
 def queue(
-    session: Session, corpus: str, snapshot: str, setup: Setup, treebank: Treebank | None = None
+    session: Session,
+    corpus: str,
+    snapshot: str,
+    setup: Setup,
+    parts: Sequence[Part],
+    treebank: Treebank | None = None,
 ) -> RunRow:
     """The run for these inputs: the one there is, unless it failed, and otherwise a new attempt."""
     base = None if treebank else models.base_model(session, corpus)
@@ -40,9 +56,10 @@ def queue(
     }
     if treebank:
         inputs |= {"treebank": treebank.name, "licence": treebank.licence}
-    key = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([inputs, parts], sort_keys=True).encode()).hexdigest()
     if (run := session.get(RunRow, (corpus, key))) is None:
         session.add(run := RunRow(key=key, state=WAITING, **inputs))
+        session.add_all(RunPartRow(corpus=corpus, key=key, **part._asdict()) for part in parts)
         session.flush()
     elif run.state == FAILED:
         run.state, run.cause, run.queued_at = WAITING, "", now()
@@ -68,15 +85,9 @@ def admissible(runs: Sequence[RunRow], cap: int) -> list[RunRow]:
 
 def follow(around: Surroundings, run: RunRow) -> bool:
     """Have a running run's attempt going, and record how it stands. True if it has ended."""
-    inputs = pb.TrainingInputs(
-        corpus=run.corpus,
-        data_name=run.treebank or "",
-        licence=run.licence,
-        snapshot_blob=run.snapshot,
-        lexicon_blob=run.lexicon or "",
-        base_blob=run.base or "",
-        settings=to_struct(run.settings),
-    )
+    with around.read() as session:
+        inputs = run_inputs.for_worker(session, run)
+        members = [each.content for each in run_inputs.parts_of(session, run, MEMBER)]
     status = around.services.training.RunTraining(
         pb.RunTrainingRequest(key=run.worker_key, attempt=run.attempt, inputs=inputs)
     )
@@ -84,7 +95,11 @@ def follow(around: Surroundings, run: RunRow) -> bool:
     cause = status.cause or ("Starting." if status.state == pb.ATTEMPT_STATE_WAITING else "")
     if going and (status.step, cause, status.log) == (run.step, run.cause, run.log):
         return False
-    description = models.describe(around, status.model_blob, "model") if status.model_blob else {}
+    result, last = status.model_blob, run.member + 1 == len(run_inputs.members_of(run))
+    if result and last and members:
+        joining = JoinMembersRequest(model_blobs=[*members, result])
+        result = around.services.inference.JoinMembers(joining, timeout=LONG_DEADLINE).model_blob
+    description = models.describe(around, result, "model") if result and last else {}
     with around.write() as session:
         if (row := still_running(session, run)) is None:
             return True
@@ -93,8 +108,15 @@ def follow(around: Surroundings, run: RunRow) -> bool:
             row.seconds += min((moment - row.followed_at).total_seconds(), _LONGEST_STEP_SECONDS)
         row.followed_at = moment if going else None
         row.cause, row.step, row.steps, row.log = cause, status.step, status.steps, status.log
+        if status.state == pb.ATTEMPT_STATE_DONE and not last:
+            name = f"{row.member:04}"
+            session.add(
+                RunPartRow(corpus=row.corpus, key=row.key, kind=MEMBER, name=name, content=result)
+            )
+            row.member, row.attempt, row.interruptions, row.step = row.member + 1, 1, 0, 0
+            return True
         if status.state == pb.ATTEMPT_STATE_DONE:
-            row.state, row.result, row.description = DONE, status.model_blob, description
+            row.state, row.result, row.description = DONE, result, description
             name_result(session, row)
         elif status.state == pb.ATTEMPT_STATE_FAILED:
             row.state = FAILED
@@ -110,7 +132,9 @@ def follow(around: Surroundings, run: RunRow) -> bool:
 def still_running(session: Session, run: RunRow) -> RunRow | None:
     """The run's row, unless it was cancelled or another controller has moved it on."""
     row = session.get_one(RunRow, (run.corpus, run.key))
-    return row if (row.state, row.attempt) == (RUNNING, run.attempt) else None
+    return (
+        row if (row.state, row.member, row.attempt) == (RUNNING, run.member, run.attempt) else None
+    )
 
 
 def name_result(session: Session, run: RunRow) -> None:
@@ -126,10 +150,10 @@ def fail(around: Surroundings, run: RunRow, cause: str) -> None:
         request = pb.StopTrainingRequest(key=run.worker_key, attempt=run.attempt)
         around.services.training.StopTraining(request)
         with around.write() as session:
-            stopped, run = run.attempt, session.get_one(RunRow, (run.corpus, run.key))
+            stopped, run = (run.member, run.attempt), session.get_one(RunRow, (run.corpus, run.key))
             if run.state == DONE:
                 return
-            if run.attempt == stopped:
+            if (run.member, run.attempt) == stopped:
                 run.state, run.cause = FAILED, cause
                 return
 

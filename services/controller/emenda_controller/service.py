@@ -21,6 +21,7 @@ from emenda_controller import (
     evaluations,
     gold_sets,
     models,
+    publishing,
     rounds,
     runs,
     sharing,
@@ -81,7 +82,7 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
         return pb.ListRoundsResponse(rounds=[views.round_view(self._around, row) for row in rows])
 
     def DrawGold(self, request: pb.DrawGoldRequest, _: Context) -> pb.DrawGoldResponse:
-        return pb.DrawGoldResponse(drawn=gold_sets.draw_gold(self._around, request))
+        return gold_sets.draw_gold(self._around, request)
 
     def GetAdvice(self, request: pb.GetAdviceRequest, _: Context) -> pb.GetAdviceResponse:
         lexicon = self._around.setup(request.corpus).lexicon_blob
@@ -150,6 +151,23 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
             for corpus, seconds, count in session.execute(query):
                 report.seconds[corpus], report.runs[corpus] = seconds, count
         return report
+
+    def Publish(self, request: pb.PublishRequest, _: Context) -> pb.PublishResponse:
+        publishing.publish(self._around, request.name, published=request.published)
+        return pb.PublishResponse()
+
+    def ListPublished(self, _: pb.ListPublishedRequest, __: Context) -> pb.ListPublishedResponse:
+        return pb.ListPublishedResponse(models=publishing.published(self._around))
+
+    def ProcessText(self, request: pb.ProcessTextRequest, _: Context) -> pb.ProcessTextResponse:
+        blob = publishing.process(self._around, request.name, request.processing, publicly=False)
+        return pb.ProcessTextResponse(result_blob=blob)
+
+    def ProcessPublicly(
+        self, request: pb.ProcessPubliclyRequest, _: Context
+    ) -> pb.ProcessPubliclyResponse:
+        blob = publishing.process(self._around, request.name, request.processing, publicly=True)
+        return pb.ProcessPubliclyResponse(result_blob=blob)
 
     def GetModel(self, request: pb.GetModelRequest, _: Context) -> pb.GetModelResponse:
         with self._around.read() as session:

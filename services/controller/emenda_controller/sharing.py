@@ -1,27 +1,38 @@
 """What administrators offer to every corpus."""
 
-import re
-
 from emenda_common.errors import Conflict, NotFound
-from emenda_common.messages import to_struct
+from emenda_common.messages import to_plain, to_struct
+from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import controller_pb2 as pb
+from emenda_common.stubs.inference_pb2 import DescribeEncoderRequest
 from emenda_common.tables import SHARED
 from emenda_controller import models
 from emenda_controller.surroundings import Surroundings
-from emenda_controller.tables import MODEL, SharedRow
+from emenda_controller.tables import ENCODER, MODEL, SharedRow
+from emenda_parser.settings import is_encoder_name
 from emenda_treebank.errors import InputError
 
 
 def share(around: Surroundings, request: pb.ShareRequest) -> SharedRow:
-    if not re.fullmatch(r"[^\W_][\w.-]{0,59}", request.label):
-        raise InputError("Name it with up to 60 letters, digits, dots, hyphens and underscores.")
-    _, description, content = models.source_of(around, request)
+    if not is_encoder_name(f"@{request.label}"):
+        raise InputError("Name it with plain letters, digits, dots, hyphens and underscores.")
+    if request.encoder:
+        asking = DescribeEncoderRequest(
+            encoder_blob=request.file.content_blob, name=request.file.name
+        )
+        description = to_plain(
+            around.services.inference.DescribeEncoder(asking, timeout=LONG_DEADLINE).description
+        )
+        with around.blobs.open(request.file.content_blob) as file:
+            content = around.blobs.put(file)
+    else:
+        _, description, content = models.source_of(around, request)
     with around.write() as session:
         if (row := session.get(SharedRow, (SHARED, request.label))) is None:
             row = SharedRow(
                 corpus=SHARED,
                 label=request.label,
-                kind=MODEL,
+                kind=ENCODER if request.encoder else MODEL,
                 content=content,
                 description=description,
             )

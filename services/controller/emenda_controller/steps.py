@@ -10,7 +10,7 @@ from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.errors import Conflict
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import corpus_pb2, evaluation_pb2, sampling_pb2
-from emenda_controller import evaluations, models, runs
+from emenda_controller import evaluations, models, run_inputs, runs
 from emenda_controller.rounds import changing, close_batch, count_batch, move
 from emenda_controller.surroundings import Surroundings
 from emenda_controller.tables import (
@@ -98,8 +98,16 @@ def preannotate(around: Surroundings, seen: RoundRow) -> bool:
 def train(around: Surroundings, seen: RoundRow) -> bool:
     if seen.run is None:
         closed, setup = close_batch(around, seen), around.setup(seen.corpus)
+        if not closed.snapshot_words:  # the batch was all excluded, or awaits adjudication
+            with changing(around, seen) as (_, row):
+                row.words = 0
+                move(row, DONE)
+            return True
+        parts = run_inputs.gather(around, seen.corpus, setup)
         with changing(around, seen) as (session, row):
-            row.run = row.run or runs.queue(session, row.corpus, closed.snapshot_blob, setup).key
+            row.run = (
+                row.run or runs.queue(session, row.corpus, closed.snapshot_blob, setup, parts).key
+            )
             row.corrected_sentences = closed.corrected.sentences
             row.corrected_words = closed.corrected.words
             row.words, row.cause = closed.snapshot_words, ""
@@ -129,7 +137,7 @@ def evaluate(around: Surroundings, seen: RoundRow) -> bool:
         model = session.get_one(ModelRow, (seen.corpus, str(seen.number)))
     evaluation = evaluations.evaluate(around, model)
     with changing(around, seen) as (session, row):
-        row.rates = dict(rates)
+        row.rates = dict(rates) if closed.corrected.sentences else {}
         if evaluation:
             evaluations.store(session, evaluation)
             row.scores = evaluation.scores

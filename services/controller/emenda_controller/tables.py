@@ -15,6 +15,7 @@ ROUND_STATES = (SAMPLING, PRE_ANNOTATING, CORRECTING, TRAINING, EVALUATING, DONE
 WAITING, RUNNING = "waiting", "running"
 BASELINE = "baseline"
 MODEL, ENCODER = "model", "encoder"
+AUXILIARY, TEXT, MEMBER = "auxiliary", "text", "member"
 
 LOCK = "controller"
 """Every write of every controller holds this lock, and makes no call while it does."""
@@ -77,11 +78,26 @@ class RunRow(Table):
     seconds: Mapped[float] = mapped_column(default=0)
     """The time spent training, over all attempts."""
     followed_at: Mapped[datetime | None]
+    member: Mapped[int] = mapped_column(default=0)
+    """Which of an ensemble's members is being trained, from 0."""
 
     @property
     def worker_key(self) -> str:
         """Names the run's files and Jobs. A corpus restored under a new name keeps only `key`."""
-        return hashlib.sha256(f"{self.corpus} {self.key}".encode()).hexdigest()
+        member = f" {self.member}" if self.member else ""
+        return hashlib.sha256(f"{self.corpus} {self.key}{member}".encode()).hexdigest()
+
+
+class RunPartRow(Table):
+    """A further input of a training run, or the model of one of its members."""
+
+    __tablename__ = "run_parts"
+
+    key: Mapped[TextKey]
+    kind: Mapped[TextKey]
+    name: Mapped[TextKey]
+    licence: Mapped[str] = mapped_column(default="")
+    content: Mapped[Blob]
 
 
 class ModelRow(Table):
@@ -110,6 +126,14 @@ class SharedRow(Table):
     kind: Mapped[str]
     content: Mapped[Blob]
     description: Mapped[dict[str, Any]]
+
+
+class PublicationRow(Table):
+    """A model that anyone may use. `corpus` is empty, so no restore publishes a copy of it."""
+
+    __tablename__ = "publications"
+
+    name: Mapped[TextKey]
 
 
 class EvaluationRow(Table):

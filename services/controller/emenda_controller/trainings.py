@@ -7,7 +7,7 @@ from emenda_common.errors import Conflict
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import controller_pb2 as pb
 from emenda_common.stubs import corpus_pb2
-from emenda_controller import models, runs
+from emenda_controller import models, run_inputs, runs
 from emenda_controller.surroundings import Surroundings
 from emenda_controller.tables import RunRow
 
@@ -22,8 +22,9 @@ def on_corrections(
     snapshot = around.services.corpus.ExportSentences(exporting, timeout=LONG_DEADLINE)
     if not snapshot.sentences:
         raise Conflict(f"The corpus {request.corpus} has no corrected sentence to train on.")
+    parts = run_inputs.gather(around, request.corpus, setup)
     with around.write() as session:
-        run = runs.queue(session, request.corpus, snapshot.conllu_blob, setup)
+        run = runs.queue(session, request.corpus, snapshot.conllu_blob, setup, parts)
         run.label = f"run-{run.key[:8]}"
         runs.name_result(session, run)
     return run, ()
@@ -36,9 +37,9 @@ def on_treebank(
     preparing = corpus_pb2.PrepareTreebankRequest(corpus=request.corpus, files=request.treebank)
     prepared = around.services.corpus.PrepareTreebank(preparing, timeout=LONG_DEADLINE)
     name = ", ".join(PurePath(each.name).stem for each in request.treebank)[:200]
-    treebank = runs.Treebank(name, request.licence)
+    treebank, parts = runs.Treebank(name, request.licence), run_inputs.encoders(around, setup)
     with around.write() as session:
-        run = runs.queue(session, request.corpus, prepared.conllu_blob, setup, treebank)
+        run = runs.queue(session, request.corpus, prepared.conllu_blob, setup, parts, treebank)
         run.label = f"{models.label_from(name)}-{run.key[:4]}"
         runs.name_result(session, run)
     return run, prepared.notes

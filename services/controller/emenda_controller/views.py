@@ -25,6 +25,7 @@ from emenda_controller.tables import (
     AnnotationRow,
     EvaluationRow,
     ModelRow,
+    PublicationRow,
     RoundRow,
     RunRow,
     ShardRow,
@@ -44,7 +45,9 @@ def round_view(around: Surroundings, row: RoundRow) -> pb.Round:
         corrected=Size(sentences=row.corrected_sentences, words=row.corrected_words),
         words=row.words,
         preannotated_by=model_name(row.corpus, row.preannotated_by),
-        model=model_name(row.corpus, row.number if step in (EVALUATING, DONE) else None),
+        model=model_name(
+            row.corpus, row.number if row.run and step in (EVALUATING, DONE) else None
+        ),
         correction_rate=row.rates.get(HEAD_OR_RELATION),
         correction_rates=row.rates,
         scores=_scores(row.scores),
@@ -69,8 +72,8 @@ def run_view(run: RunRow) -> pb.Run:
         state=enum_number(pb.RunState.DESCRIPTOR, WAITING if held_up else run.state),
         cause="Waiting for its turn to train." if run.state == WAITING else run.cause,
         attempt=run.attempt,
-        step=run.step,
-        steps=run.steps,
+        step=run.member * run.steps + run.step,
+        steps=run.settings.get("members", 1) * run.steps,
         log=run.log,
         model=model_name(run.corpus, run.label),
     )
@@ -92,6 +95,7 @@ def model_view(session: Session, model: ModelRow) -> pb.Model:
         corpus=model.corpus,
         kind=model.kind,
         base=model.base,
+        published=session.get(PublicationRow, ("", model.name)) is not None,
         created_at=to_timestamp(model.created_at),
         description=to_struct(model.description),
         evaluation=evaluation_view(latest_evaluation(session, model.corpus, model.label)),

@@ -10,7 +10,7 @@ from emenda_corpus.tables import GOLD, UNANNOTATED
 from emenda_treebank import validation
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.marks import PREDICTED, marked, status_mark
-from emenda_treebank.reader import read_conllu, with_id_and_text
+from emenda_treebank.reader import with_id_and_text
 from emenda_treebank.sentence import MISSING, Sentence
 from emenda_treebank.structure import check_tree, tree_fault
 
@@ -41,6 +41,9 @@ class ArrivedFile:
     name: str
     spool: IO[bytes]
     has_ids: bool = False
+    digest: str | None = None
+    splitter: str | None = None
+    """These two are as in `FileRow`."""
     sentences: list[Arrival] = field(default_factory=list)
 
     def conllu(self, arrival: Arrival) -> str:
@@ -59,11 +62,17 @@ def sizes(sentence: Sentence) -> tuple[int, int]:
 
 
 def read_file(
-    file: IO[bytes], name: str, status: str, spool: IO[bytes], notes: Notes
+    read: Iterable[Sentence],
+    name: str,
+    status: str,
+    spool: IO[bytes],
+    notes: Notes,
+    *,
+    raw: bool = False,
 ) -> ArrivedFile:
     arrived = ArrivedFile(name, spool)
     repeats: Counter[str] = Counter()
-    sentences = _checked(read_conllu(file, name, notes), name, status, notes)
+    sentences = _checked(read, name, status, notes)
     for number, sentence in enumerate(sentences, 1):
         line, sent_id = sentence.line, sentence.sent_id
         arrived.has_ids |= sent_id is not None
@@ -72,7 +81,7 @@ def read_file(
         repeats[written_id] += 1
         if repeats[written_id] > 1:
             written_id += f"\n{repeats[written_id]}"
-        sentence = with_id_and_text(sentence, name, number, notes)
+        sentence = with_id_and_text(sentence, name, number, Notes() if raw else notes)
         sent_id = sent_id or sentence.sent_id or ""
         if len(sent_id) > MAX_ID_LENGTH:
             raise InputError.at(name, line, f"the sent_id is over {MAX_ID_LENGTH} characters long.")

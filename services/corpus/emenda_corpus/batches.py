@@ -97,8 +97,9 @@ def find_batch(session: Session, corpus: str, number: int) -> BatchRow:
 
 def count_batch(session: Session, batch: BatchRow) -> pb.Batch:
     result = pb.Batch(drawn=pb.Size(), corrected=pb.Size())
-    sizes = _in_batch(select(SentenceRow.status, SentenceRow.words), batch)
-    for status, words in session.execute(sizes):
+    sizes = _in_batch(select(SentenceRow.status, SentenceRow.words, DrawnRow.readings), batch)
+    for status, words, readings in session.execute(sizes):
+        result.unread += status != CORRECTED and not readings
         for size in (result.drawn, result.corrected)[: 1 + (status == CORRECTED)]:
             size.sentences += 1
             size.words += words

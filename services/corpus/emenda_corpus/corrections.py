@@ -5,6 +5,7 @@ from functools import partial
 from sqlalchemy.orm import Session
 
 from emenda_common.stubs import corpus_pb2 as pb
+from emenda_corpus.arrivals import check_annotation
 from emenda_corpus.drawings import Originals
 from emenda_corpus.mending import with_deps_following, with_dropped_parts
 from emenda_corpus.readings import save, why_closed
@@ -13,8 +14,9 @@ from emenda_corpus.revisions import HandedOut, add_revision, find_sentence, hand
 from emenda_corpus.staleness import is_stale
 from emenda_corpus.tables import CONFLICT, DONE, DRAFT, GOLD, IN_GOLD, UNANNOTATED, SentenceRow
 from emenda_treebank.errors import InputError, Notes
-from emenda_treebank.marks import marked
+from emenda_treebank.marks import PREDICTED, marked
 from emenda_treebank.sentence import Sentence
+from emenda_treebank.structure import tree_fault
 
 
 class Submission:
@@ -39,6 +41,12 @@ class Submission:
 
     def _save(self, sentence: Sentence, source: str) -> Sentence | None:
         row, history = self._identify(sentence, source)
+        if (
+            tree_fault(sentence) and sentence == history.latest
+        ):  # a draft from the editor, untouched
+            self.report.unchanged += 1
+            return None
+        check_annotation(sentence, source)
         if row.number in self._seen:
             twin, place = self._seen[row.number]
             if twin != sentence:
@@ -91,6 +99,8 @@ class Submission:
                 f"sentence {sent_id} has another text in the corpus. "
                 "Words may be split or merged, but their letters must stay."
             )
+        elif marked(sentence, PREDICTED):
+            return row, history  # which `check_annotation` refuses
         elif row.status not in IN_GOLD and marked(sentence, GOLD):
             cause = f"sentence {sent_id} is marked as gold, which must not be trained on."
         elif history.shown:

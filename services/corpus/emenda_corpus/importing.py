@@ -1,6 +1,7 @@
 """Places the sentences of a file in a corpus, without overwriting or doubling any."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -19,6 +20,7 @@ from emenda_corpus.tables import (
     DONE,
     GOLD,
     IMPORTED,
+    IN_GOLD,
     IN_POOL,
     UNANNOTATED,
     DrawnRow,
@@ -30,6 +32,8 @@ from emenda_corpus.twins import Stored, Twins
 from emenda_treebank.errors import Notes
 from emenda_treebank.reader import id_prefix
 from emenda_treebank.sentence import Sentence
+
+_PREVIEWED = 20
 
 
 class Import:
@@ -47,6 +51,17 @@ class Import:
         self.report = pb.ImportSentencesResponse(added=pb.Size())
 
     def add(self, file: ArrivedFile) -> None:
+        copies = select(FileRow.name).filter_by(corpus=self._corpus, digest=file.digest)
+        if (
+            file.digest
+            and self._status == UNANNOTATED
+            and (earlier := self._session.scalar(copies.limit(1)))
+        ):
+            self._notes.add(
+                file.name, 1, f"imported before, as {earlier}: to split it anew, revise it"
+            )
+            self.report.skipped += len(file.sentences)
+            return
         holders = {
             row.sent_id: row
             for row in self._twins.stored(SentenceRow.sent_id, (s.sent_id for s in file.sentences))
@@ -61,8 +76,9 @@ class Import:
         if new:
             continues = next((self._twins.family(twin.file) for twin in twins.values()), None)
             number = next_number(self._session, FileRow, self._corpus)
+            facts = {"name": file.name, "digest": file.digest, "splitter": file.splitter}
             self._session.add(
-                FileRow(corpus=self._corpus, number=number, name=file.name, continues=continues)
+                FileRow(corpus=self._corpus, number=number, continues=continues, **facts)
             )
             self._session.flush()
             self._insert(file, number, new, self._free_ids(file, new, set(holders)))
@@ -153,6 +169,15 @@ class Import:
         self.report.added.words += sum(arrival.words for arrival in new)
 
 
+def preview(files: Sequence[ArrivedFile], notes: Notes) -> pb.ImportSentencesResponse:
+    held = [(file, each) for file in files for each in file.sentences]
+    return pb.ImportSentencesResponse(
+        added=pb.Size(sentences=len(held), words=sum(each.words for _, each in held)),
+        preview=[file.conllu(each) for file, each in held[:_PREVIEWED]],
+        notes=notes.messages(),
+    )
+
+
 def gold_overlap(session: Session, corpus: str) -> list[str]:
     """A note if gold's text also stands outside gold, where it can be trained on."""
     other = aliased(SentenceRow)
@@ -162,7 +187,9 @@ def gold_overlap(session: Session, corpus: str) -> list[str]:
         other.status.in_(IN_POOL),
     )
     found = session.scalars(
-        select(elsewhere).select_from(SentenceRow).filter_by(corpus=corpus, status=GOLD)
+        select(elsewhere)
+        .select_from(SentenceRow)
+        .where(SentenceRow.corpus == corpus, SentenceRow.status.in_(IN_GOLD))
     ).all()
     if not any(found):
         return []

@@ -29,6 +29,8 @@ _CONTEXT = 2
 def open_sentence(
     session: Session, row: SentenceRow, request: pb.OpenSentenceRequest
 ) -> pb.OpenSentenceResponse:
+    if request.adjudicating:
+        readings.require_disputed(session, row)
     history = handed_out(session, row, None if request.adjudicating else request.annotator)
     everything, key = (
         revisions.revisions_of(session, row),

@@ -43,6 +43,9 @@ def _read_twice(session: Session, corpus: str) -> list[tuple[Sentence, Sentence]
     pairs = []
     for _, own in groupby(revisions, lambda each: each.sentence):
         # By name, so that each person is the same side of the table in every sentence.
-        one, other = sorted(readings.finished(list(own)), key=lambda each: each.annotator)[:2]
-        pairs.append((Sentence.from_conllu(one.conllu), Sentence.from_conllu(other.conllu)))
+        done = sorted(readings.finished(list(own)), key=lambda each: each.annotator)
+        if len(done) == readings.READERS:
+            pairs.append(
+                (Sentence.from_conllu(done[0].conllu), Sentence.from_conllu(done[1].conllu))
+            )
     return pairs

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
+from emenda_common.errors import Conflict
 from emenda_corpus.revisions import HandedOut, add_revision, in_line, is_blind, revisions_of
 from emenda_corpus.tables import (
     DONE,
@@ -13,6 +14,7 @@ from emenda_corpus.tables import (
     EXCLUDED,
     RETIRED,
     TRANSCRIPTION,
+    BatchRow,
     ClaimRow,
     DrawnRow,
     RevisionRow,
@@ -26,7 +28,7 @@ READERS = 2
 def why_closed(row: SentenceRow, history: HandedOut) -> str | None:
     """Why the sentence takes no save in this line of work."""
     if history.blind and history.drawn and history.drawn.readings >= READERS:
-        return "has both its readings, and awaits adjudication"
+        return "takes no more readings, and awaits adjudication"
     return {EXCLUDED: "is excluded", RETIRED: "was split or merged"}.get(row.status)
 
 
@@ -49,11 +51,24 @@ def save(
         history.drawn.readings = len(done)
         if len(done) == READERS and done[0].conllu == done[1].conllu:
             add_revision(session, row, sentence, DONE, annotator, saved)
+    elif history.drawn and is_blind(row.status, history.drawn.twice):
+        history.drawn.readings = (
+            READERS  # an adjudicator's draft shows a reading, so none can follow
+        )
     if kind == DONE:
         drafts = update(ClaimRow).filter_by(corpus=row.corpus, sentence=row.number, pending=DRAFT)
         if is_blind(row.status, history.blind):
             drafts = drafts.filter_by(annotator=annotator)
         session.execute(drafts.values(pending=None))
+
+
+def require_disputed(session: Session, row: SentenceRow) -> None:
+    """A manager may be its second reader, until both readings are in or its round is finished."""
+    if not is_sealed(session, row):
+        return
+    drawn = session.get_one(DrawnRow, (row.corpus, row.number))
+    if not (drawn.readings and session.get_one(BatchRow, (row.corpus, drawn.batch)).closed_at):
+        raise Conflict(f"The sentence {row.sent_id} is still being read.")
 
 
 def latest_readings(revisions: Sequence[RevisionRow]) -> list[RevisionRow]:

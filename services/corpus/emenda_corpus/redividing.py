@@ -11,7 +11,14 @@ from emenda_common.stubs import workbench_pb2 as pb
 from emenda_corpus import claims
 from emenda_corpus.opening import pinned_cells
 from emenda_corpus.placing import free_id, neighbours, put_beside
-from emenda_corpus.revisions import HandedOut, add_revision, handed_out, is_blind, reopened
+from emenda_corpus.revisions import (
+    HandedOut,
+    add_revision,
+    handed_out,
+    is_blind,
+    reopened,
+    require_sentence,
+)
 from emenda_corpus.saving import require_changeable
 from emenda_corpus.standings import standings
 from emenda_corpus.tables import (
@@ -44,7 +51,7 @@ class _Versions:
 def redivide(session: Session, row: SentenceRow, request: pb.RedivideSentenceRequest) -> list[str]:
     old = [row] if request.word else [row, *neighbours(session, row, 1)]
     if row.status == RETIRED:
-        return (row.successors or "").splitlines()
+        return _repeated(session, row, request)
     if not request.word and len(old) == 1:
         raise Conflict("The sentence is the last of its file.")
     histories = [handed_out(session, each) for each in old]
@@ -90,6 +97,16 @@ def redivide(session: Session, row: SentenceRow, request: pb.RedivideSentenceReq
     return [each.sent_id for each in successors]
 
 
+def _repeated(session: Session, row: SentenceRow, request: pb.RedivideSentenceRequest) -> list[str]:
+    successors = (row.successors or "").splitlines()
+    maker = (
+        handed_out(session, require_sentence(session, row.corpus, successors[0])).line[0].annotator
+    )
+    if (maker, len(successors)) != (request.annotator, 2 if request.word else 1):
+        raise Conflict(f"{maker} has split or merged the sentence {row.sent_id} meanwhile.")
+    return successors
+
+
 def _check(
     session: Session,
     old: Sequence[SentenceRow],
@@ -105,8 +122,9 @@ def _check(
             )
     if histories[0].last_revision.number != request.based_on:
         raise Conflict("Someone has saved this sentence meanwhile. Open it again.")
-    if holders := standings(session, old[-1:], request.annotator)[0].view.holders:
-        raise Conflict(f"{holders[0]} is working on the sentence {old[-1].sent_id}.")
+    for each in standings(session, old, request.annotator):
+        if holders := each.view.holders:
+            raise Conflict(f"{holders[0]} is working on the sentence {each.row.sent_id}.")
     trainable = any(
         row.status not in IN_GOLD and (history.drawn or row.status != UNANNOTATED)
         for row, history in zip(old, histories, strict=True)

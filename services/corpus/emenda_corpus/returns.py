@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO
 
-from emenda_corpus.arrivals import check_annotation
 from emenda_treebank.brat.reading import Drawing, read_brat
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.reader import read_conllu
@@ -35,8 +34,6 @@ def open_returned(file: IO[bytes], source: str, notes: Notes) -> Iterator[Return
         returned = Returned(source, drawings=read_brat(file, source, notes))
     else:
         returned = Returned(source, sentences=list(read_conllu(file, source, notes)))
-    for sentence in returned.sentences:
-        check_annotation(sentence, source)
     if not (returned.sentences or returned.drawings):
         raise InputError.at(source, 1, "the file holds no sentences.")
     yield returned

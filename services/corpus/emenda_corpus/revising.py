@@ -53,6 +53,11 @@ class _Known(NamedTuple):
     transcribed: Sentence
     """As its file last had it."""
 
+    @property
+    def made_here(self) -> bool:
+        """By a split or a merge. A file has it only if that was exported, or divided alike."""
+        return not self.row.written_id
+
 
 class Revising:
     """One revised file, inside the caller's transaction, which writes only if it is applied."""
@@ -100,7 +105,6 @@ class Revising:
             .where(
                 SentenceRow.corpus == corpus,
                 SentenceRow.file.in_(files),
-                SentenceRow.written_id != "",
                 (RevisionRow.number == 1) | (RevisionRow.kind == TRANSCRIPTION),
             )
         )
@@ -122,20 +126,23 @@ class Revising:
             return
         history = handed_out(self._session, row)
         retired, worked_on = row.status == RETIRED, bool(history.saves or history.drawn)
-        if not retired and spelling(history.latest) == spelling(new):
-            self._report.counts["unchanged"] += 1  # it was mended here in the same way
-            return
-        self._list(
-            "redivided" if retired else "changed", row.sent_id, old, new, worked_on or retired
-        )
+        annotator, session = self._request.annotator, self._session
+        earlier = revisions_of(session, row)
+        in_use = Sentence.from_conllu(earlier[row.accepted - 1].conllu)
+        if mended_alike := spelling(in_use) == spelling(history.latest) == spelling(new):
+            self._report.counts["unchanged"] += 1
+        else:
+            self._list(
+                "redivided" if retired else "changed", row.sent_id, old, new, worked_on or retired
+            )
         if not self._request.apply:
             return
         if row.status not in GONE:
             require_changeable(self._session, row)
-        annotator, session = self._request.annotator, self._session
-        earlier = revisions_of(session, row)
         new = new.with_attribute("sent_id", row.sent_id)
         add_revision(session, row, new, TRANSCRIPTION, annotator, None, aside=True)
+        if mended_alike:
+            return
         if retired:
             self._tell_heirs(row, new)
             return
@@ -194,7 +201,7 @@ class Revising:
         )
 
     def _miss(self, known: _Known) -> None:
-        if known.row.status in GONE:
+        if known.row.status in GONE or known.made_here:
             return
         self._list("missing", known.row.sent_id, known.transcribed, None, queued=False)
         if self._request.apply and self._request.exclude_missing:
@@ -213,11 +220,20 @@ class Revising:
 
 
 def _by_text(known: Sequence[_Known], new: Sequence[Sentence]) -> dict[int, int]:
+    """Of a sentence that was split or merged, the file has either it or its successors."""
+    texts = [each.characters for each in new]
+    present = set(texts)
+    places = [
+        place
+        for place, each in enumerate(known)
+        if not each.made_here or each.transcribed.characters in present
+    ]
+    pairs = _aligned([known[place].transcribed.characters for place in places], texts)
+    return {new_place: places[old] for new_place, old in pairs.items()}
+
+
+def _aligned(old_texts: Sequence[str], new_texts: Sequence[str]) -> dict[int, int]:
     """Equal sentences in their order and, between them, those that are much alike."""
-    old_texts, new_texts = (
-        [each.transcribed.characters for each in known],
-        [e.characters for e in new],
-    )
     same = matches(old_texts, new_texts)
     pairs, taken, start = {}, set(same.values()), 0
     for place, text in enumerate(new_texts):

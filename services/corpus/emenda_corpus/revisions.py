@@ -66,6 +66,8 @@ class HandedOut:
     line: Sequence[RevisionRow]
     drawn: DrawnRow | None
     blind: bool
+    read: Sequence[RevisionRow] = ()
+    """The annotator's own blind reading, once the sentence is settled."""
 
     @property
     def last_revision(self) -> RevisionRow:
@@ -88,12 +90,15 @@ class HandedOut:
     @property
     def versions(self) -> list[Sentence]:
         """Each version that can come back in a file, oldest first."""
-        return [*self.shown, *self.saves] or [self.imported]
+        read = (Sentence.from_conllu(each.conllu) for each in self.read)
+        return [*self.shown, *read, *self.saves] or [self.imported]
 
     @cached_property
     def latest(self) -> Sentence:
         last = self.last_revision
-        return self.versions[-1] if last.kind == IMPORTED else Sentence.from_conllu(last.conllu)
+        if last.kind != IMPORTED:
+            return Sentence.from_conllu(last.conllu)
+        return self.shown[0] if self.shown else self.imported
 
     def has_had(self, sentence: Sentence) -> bool:
         """Whether some version had the same letters."""
@@ -105,8 +110,10 @@ def handed_out(session: Session, row: SentenceRow, annotator: str | None = None)
     """Without an `annotator`, the line of work that everyone shares."""
     drawn = session.get(DrawnRow, (row.corpus, row.number))
     blind = annotator is not None and is_blind(row.status, bool(drawn and drawn.twice))
-    line = [e for e in revisions_of(session, row) if in_line(e, annotator if blind else None)]
-    return HandedOut(line, drawn, blind)
+    own = [each for each in revisions_of(session, row) if in_line(each, annotator)]
+    line = [each for each in own if blind or not each.aside]
+    settled = not blind and row.status != UNANNOTATED
+    return HandedOut(line, drawn, blind, [each for each in own if each.aside and settled])
 
 
 def add_revision(
@@ -158,4 +165,5 @@ def view(row: SentenceRow, revision: RevisionRow) -> pb.Revision:
         conllu=revision.conllu,
         seconds=revision.seconds,
         aside=revision.aside,
+        pinned=revision.pinned,
     )

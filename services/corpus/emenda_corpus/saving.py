@@ -64,6 +64,8 @@ def _save_version(
         raise InputError(f"The sentence must keep its # text and its sent_id, {row.sent_id}.")
     if kind == DONE and (faults := blockers(sentence)):
         raise InputError(faults[0].message)
+    if request.adjudicating:
+        readings.require_disputed(session, row)
     history = handed_out(session, row, None if request.adjudicating else annotator)
     last = history.last_revision
     same = sentence == without_plain_deps(history.latest)

@@ -14,10 +14,12 @@ from emenda_common.settings import Settings
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_common.stubs import corpus_pb2_grpc as rpc
 from emenda_common.stubs.workbench_pb2_grpc import add_WorkbenchServiceServicer_to_server
-from emenda_corpus import arrivals, batches, corpora, drawings, exports, gold, readings, revisions
+from emenda_corpus import batches, corpora, drawings, exports, gold, readings, revisions
 from emenda_corpus.corpora import find_corpus, find_or_make_corpus, lock_of
 from emenda_corpus.corrections import Submission
-from emenda_corpus.importing import Import, gold_overlap
+from emenda_corpus.importing import Import, gold_overlap, preview
+from emenda_corpus.other_treebanks import OtherTreebanks
+from emenda_corpus.reading import Reading
 from emenda_corpus.returns import Returned, open_returned
 from emenda_corpus.revising import Revising
 from emenda_corpus.tables import UNANNOTATED, BatchRow, CorpusRow
@@ -37,6 +39,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
         super().__init__(settings)
         self._database = Database.from_settings(settings)
         self._database.migrate()
+        self._treebanks = OtherTreebanks(self._database, self.blobs)
 
     def add_to(self, server: grpc.Server) -> None:
         rpc.add_CorpusServiceServicer_to_server(self, server)
@@ -85,15 +88,16 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
         self, request: pb.ImportSentencesRequest, _: Context
     ) -> pb.ImportSentencesResponse:
         status, notes = _status(request.status) or UNANNOTATED, Notes()
+        changes = to_plain(request.settings) | (
+            {"language": request.language} if request.language else {}
+        )
+        reading = Reading(self._database, self.blobs, request.corpus, changes, notes)
         with tempfile.TemporaryFile() as spool:
-            files = []
-            for upload in request.files:
-                with self.blobs.open(upload.content_blob) as file:
-                    files.append(arrivals.read_file(file, upload.name, status, spool, notes))
+            files = [reading.read(upload, status, spool) for upload in request.files]
+            if request.preview:
+                return preview(files, notes)
             with self._database.write(lock_of(request.corpus)) as session:
-                corpus = find_or_make_corpus(session, request.corpus)
-                if request.language:
-                    corpora.change_settings(corpus, {"language": request.language})
+                corpora.change_settings(find_or_make_corpus(session, request.corpus), changes)
                 placing = Import(session, request.corpus, status, request.annotator, notes)
                 for arrived in files:
                     placing.add(arrived)
@@ -104,13 +108,18 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
     def ReviseTranscription(
         self, request: pb.ReviseTranscriptionRequest, _: Context
     ) -> pb.ReviseTranscriptionResponse:
-        notes, name = Notes(), request.file.name
-        with tempfile.TemporaryFile() as spool, self.blobs.open(request.file.content_blob) as file:
-            arrived = arrivals.read_file(file, name, UNANNOTATED, spool, notes)
-            database, lock = self._database, lock_of(request.corpus)
-            with database.write(lock) if request.apply else database.read() as session:
+        notes, database = Notes(), self._database
+        reading = Reading(database, self.blobs, request.corpus, {}, notes)
+        with tempfile.TemporaryFile() as spool:
+            arrived = reading.read(request.file, UNANNOTATED, spool, like=request.revises)
+            with (
+                database.write(lock_of(request.corpus))
+                if request.apply
+                else database.read() as session
+            ):
                 find_corpus(session, request.corpus)
                 report = Revising(session, request, arrived).run()
+                report.notes.extend(gold_overlap(session, request.corpus) * request.apply)
         report.notes.extend(notes.messages())
         return report
 
@@ -118,11 +127,32 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
         self, request: pb.PrepareTreebankRequest, _: Context
     ) -> pb.PrepareTreebankResponse:
         notes = Notes()
-        with self._database.read() as session:
-            find_corpus(session, request.corpus)
-            texts = gold.fingerprints(session, request.corpus)
-        blob = self.blobs.put_text(gold.without_gold(self.blobs, request.files, texts, notes))
+        blob, _size = self._treebanks.store(request.corpus, request.files, notes)
         return pb.PrepareTreebankResponse(conllu_blob=blob, notes=notes.messages())
+
+    def SetAuxiliary(self, request: pb.SetAuxiliaryRequest, _: Context) -> pb.SetAuxiliaryResponse:
+        return self._treebanks.set(request)
+
+    def RemoveAuxiliary(
+        self, request: pb.RemoveAuxiliaryRequest, _: Context
+    ) -> pb.RemoveAuxiliaryResponse:
+        self._treebanks.remove(request.corpus, request.treebank)
+        return pb.RemoveAuxiliaryResponse()
+
+    def ListAuxiliaries(
+        self, request: pb.ListAuxiliariesRequest, _: Context
+    ) -> pb.ListAuxiliariesResponse:
+        return pb.ListAuxiliariesResponse(auxiliaries=self._treebanks.views(request.corpus))
+
+    def CompareAuxiliary(
+        self, request: pb.CompareAuxiliaryRequest, _: Context
+    ) -> pb.CompareAuxiliaryResponse:
+        return self._treebanks.compare(request.corpus, request.treebank)
+
+    def PrepareAuxiliaries(
+        self, request: pb.PrepareAuxiliariesRequest, _: Context
+    ) -> pb.PrepareAuxiliariesResponse:
+        return pb.PrepareAuxiliariesResponse(treebanks=self._treebanks.prepare(request.corpus))
 
     def ReserveGold(self, request: pb.ReserveGoldRequest, _: Context) -> pb.ReserveGoldResponse:
         predicted = []
@@ -131,7 +161,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
                 predicted = list(read_conllu(file, "pre-annotation"))
         with self._database.write(lock_of(request.corpus)) as session:
             gold.reserve(session, request, predicted)
-        return pb.ReserveGoldResponse()
+            return pb.ReserveGoldResponse(notes=gold_overlap(session, request.corpus))
 
     def MeasureStorage(self, _: pb.MeasureStorageRequest, __: Context) -> pb.MeasureStorageResponse:
         with self._database.read() as session:

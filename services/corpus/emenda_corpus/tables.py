@@ -44,6 +44,20 @@ class LexiconRow(Table):
     created_at: Mapped[Created]
 
 
+class AuxiliaryRow(Table):
+    """Another treebank that the corpus's models learn from."""
+
+    __tablename__ = "auxiliaries"
+    __table_args__ = (_in_corpus(),)
+
+    name: Mapped[TextKey]
+    licence: Mapped[str] = mapped_column(default="")
+    content: Mapped[Blob]
+    sentences: Mapped[int]
+    words: Mapped[int]
+    rules: Mapped[str] = mapped_column(default="")
+
+
 class FileRow(Table):
     """An imported file."""
 
@@ -54,6 +68,10 @@ class FileRow(Table):
     name: Mapped[str]
     continues: Mapped[int | None]
     """The file of which this is a later version."""
+    digest: Mapped[str | None]
+    """Of raw text, which other settings would split into other sentences."""
+    splitter: Mapped[Blob | None]
+    """What raw text was split with, and so its later versions are."""
     created_at: Mapped[Created]
 
 

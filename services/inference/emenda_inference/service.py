@@ -3,20 +3,25 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import IO, TYPE_CHECKING
 
 import grpc
 
-from emenda_common.messages import to_struct
+from emenda_common.messages import to_plain, to_struct
 from emenda_common.rpc_server import Context, Service
 from emenda_common.settings import Settings
 from emenda_common.stubs import inference_pb2 as pb
 from emenda_common.stubs import inference_pb2_grpc as rpc
 from emenda_inference.advising import advice_message, no_advice
 from emenda_inference.loaded import Loaded
+from emenda_inference.processing import process
+from emenda_parser.members import join_members
+from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.reader import read_conllu, read_one_sentence
 from emenda_treebank.sentence import Sentence
+from emenda_treebank.text_settings import TextSettings
 
 if TYPE_CHECKING:
     from emenda_parser.model import Model
@@ -59,6 +64,34 @@ class InferenceService(Service, rpc.InferenceServiceServicer):
     ) -> pb.DescribeModelResponse:
         manifest = self._model(request.model_blob, request.name).manifest
         return pb.DescribeModelResponse(description=to_struct(manifest.description()))
+
+    def DescribeEncoder(
+        self, request: pb.DescribeEncoderRequest, _: Context
+    ) -> pb.DescribeEncoderResponse:
+        with self.blobs.open(request.encoder_blob) as file:
+            from emenda_parser.encoder_files import check_encoder  # transformers is slow to import
+
+            return pb.DescribeEncoderResponse(
+                description=to_struct(check_encoder(file, request.name))
+            )
+
+    def JoinMembers(self, request: pb.JoinMembersRequest, _: Context) -> pb.JoinMembersResponse:
+        if not request.model_blobs:
+            raise InputError("An ensemble needs members.")
+        with ExitStack() as stack, tempfile.TemporaryFile() as joined:
+            join_members(
+                [stack.enter_context(self.blobs.open(each)) for each in request.model_blobs], joined
+            )
+            return pb.JoinMembersResponse(model_blob=self.blobs.put(joined))
+
+    def Process(self, request: pb.ProcessRequest, _: Context) -> pb.ProcessResponse:
+        asked, text = request.processing, TextSettings.model_validate(to_plain(request.text))
+        model, lexicon = (
+            self._model(request.model_blob, "model"),
+            self._lexicon(request.lexicon_blob),
+        )
+        result = process(self.blobs.read(asked.data_blob), asked, model, lexicon, text)
+        return pb.ProcessResponse(result_blob=self.blobs.put_text(result, transfer=True))
 
     def _annotate(
         self, request: pb.AnnotateRequest, sentences: Iterable[Sentence], confidence: IO[bytes]

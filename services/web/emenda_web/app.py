@@ -14,9 +14,11 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
 
 from emenda_common import access
-from emenda_common.errors import ERRORS
+from emenda_common.errors import ERRORS, Forbidden, NotFound
 from emenda_web import (
     account_api,
+    audit,
+    auxiliary_api,
     corpus_api,
     editor_api,
     model_api,
@@ -24,10 +26,11 @@ from emenda_web import (
     round_api,
     sign_in,
     team_api,
+    udpipe_api,
     upkeep_api,
 )
 from emenda_web.backend import Backend
-from emenda_web.door import refusal
+from emenda_web.door import UDPIPE, refusal
 from emenda_web.rendering import page
 
 API = "/api/v1"
@@ -44,10 +47,21 @@ def create_app(backend: Backend) -> FastAPI:
         redoc_url=None,
     )
     app.state.backend = backend
-    for api in (corpus_api, round_api, model_api, editor_api, team_api, account_api, upkeep_api):
+    for api in (
+        corpus_api,
+        round_api,
+        model_api,
+        audit,
+        auxiliary_api,
+        editor_api,
+        team_api,
+        account_api,
+        upkeep_api,
+    ):
         app.include_router(api.router, prefix=API)
     app.include_router(pages.router)
     app.include_router(sign_in.router)
+    app.include_router(udpipe_api.router)
     app.add_api_route(f"{API}/openapi.json", _openapi, name="openapi", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.add_api_route("/healthz", _alive, name="alive", include_in_schema=False)
@@ -56,6 +70,7 @@ def create_app(backend: Backend) -> FastAPI:
         app.add_exception_handler(error, partial(_explain, status))
     app.add_exception_handler(HTTPException, partial(_explain, 0))
     app.add_exception_handler(RequestValidationError, partial(_explain, 400))
+    app.add_exception_handler(UnicodeEncodeError, partial(_explain, 400))
     app.add_exception_handler(OSError, partial(_explain, 503))
     app.add_exception_handler(Exception, partial(_explain, 500))
     if backend.provider:  # holds the state of a sign-in while the person is at the provider
@@ -71,7 +86,11 @@ def create_app(backend: Backend) -> FastAPI:
 
 
 async def _guard(request: Request) -> None:
-    access.check_route(access.ACTOR.get(), request.scope["route"].name, request.path_params)
+    try:
+        access.check_route(access.ACTOR.get(), request.scope["route"].name, request.path_params)
+    except (Forbidden, NotFound):
+        audit.remark(request)
+        raise
 
 
 def _openapi(request: Request) -> Response:
@@ -94,11 +113,15 @@ async def _explain(status: int, request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         message = f"{first['loc'][-1]}: {first['msg']}."
+    elif isinstance(error, UnicodeEncodeError):
+        message = "The text holds half of a character."
     elif isinstance(error, OSError):
         message = f"The web service: {error.strerror}."
     elif type(error) not in ERRORS:  # the server logs it once this is sent
         message = "The web service met an unexpected error. Its log has the details."
     path = request.scope["path"]
+    if path in UDPIPE:
+        return refusal(status, message, plain=True)
     if path.startswith((API, "/metrics")) or request.method != "GET":
         return refusal(status, message)
     if status == 401 and not path.startswith("/sign-in"):

@@ -15,15 +15,16 @@ from emenda_common.tables import SHARED
 from emenda_web.tables import AuditRow
 
 PAGE = 100
+_MAX_PARAMETERS = 200
 _log = logging.getLogger("emenda.web")
 _DOWNLOADS = {
     *("export_sentences", "export_batch", "export_lexicon", "export_with_predictions"),
     *("export_model", "backup"),
 }
-# A sentence's own history is the record of these.
+# These change nothing, or a sentence's own history is their record.
 _EDITING = {
     *("take_sentences", "save_sentence", "mark_sentence", "check_sentence", "get_advice"),
-    "retokenise_sentence",
+    *("retokenise_sentence", "udpipe_models", "udpipe_process"),
 }
 
 
@@ -48,8 +49,9 @@ def record(
     path = dict(request.path_params)
     corpus = path.get("corpus") or corpus_of(path.get("name", ""))
     query = {key: value for key, value in request.query_params.items() if actor and key != "token"}
-    details = path | query | getattr(request.state, "audited", {})
-    name = details.pop("actor", actor.name if actor else "")
+    remarks = dict(getattr(request.state, "audited", {}))
+    name = remarks.pop("actor", actor.name if actor else "")
+    details = dict(list(query.items())[-_MAX_PARAMETERS:]) | path | remarks
     # A corpus's managers read its entries, so an outsider's go only to the administrators.
     inside = actor and actor.rank_in(corpus) >= Rank.VIEWER and status not in (400, 404)
     if corpus and inside:
@@ -59,7 +61,7 @@ def record(
         key=secrets.token_hex(16),
         actor=name,
         action=route,
-        details={key[:100]: _short(value) for key, value in list(details.items())[:20]},
+        details={key[:100]: _short(value) for key, value in details.items()},
         status=status,
     )
     try:

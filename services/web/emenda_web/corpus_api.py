@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request, Response
+from pydantic import Json
 
 from emenda_common.errors import NotFound
 from emenda_common.messages import enum_number, to_plain, to_struct
@@ -58,8 +59,14 @@ def import_sentences(
     status: Annotated[Status, Query(alias="as")] = "unannotated",
     language: str = "",
     annotator: _Annotator = "",
+    settings: Annotated[
+        Json[dict[str, Any]] | None, Query(description="Changes to make first, as JSON.")
+    ] = None,
+    preview: bool = False,
 ) -> dict[str, Any]:
     request = pb.ImportSentencesRequest(
+        settings=to_struct(settings or {}),
+        preview=preview,
         corpus=corpus,
         files=files,
         status=enum_number(pb.Status.DESCRIPTOR, status),

@@ -6,7 +6,7 @@ import time
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import Counter, Histogram
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -19,10 +19,14 @@ from emenda_web.tables import SESSION, TOKEN
 
 COOKIE = "emenda"
 FROM_A_PAGE = "x-emenda-page"
+UDPIPE = ("/models", "/process")
+"""Any site may call these, so a cookie counts for nothing there."""
+MAX_TEXT_BYTES = 16 << 20
 _STATIC = ("/static/", "/healthz")
 # Any other route would read a whole body into memory.
 _FOR_FILES = re.compile(
-    r"/api/v1/(shared/[^/]+|corpora/[^/]+/(sentences|corrections|lexicon|models|transcription|base))"
+    r"/api/v1/(shared/[^/]+|corpora/[^/]+/(sentences|corrections|lexicon|models|transcription|base"
+    r"|auxiliary/[^/]+))"
 )
 _RESTORE = "/api/v1/restore"
 _HEADERS = {
@@ -43,8 +47,10 @@ _SECONDS = Histogram(
 )
 
 
-def refusal(status: int, message: str) -> Response:
+def refusal(status: int, message: str, *, plain: bool = False) -> Response:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}.get(status)
+    if plain:  # as UDPipe's clients expect
+        return PlainTextResponse(f"{message}\n", status, headers)
     return JSONResponse({"error": message}, status, headers)
 
 
@@ -87,6 +93,8 @@ class Door:
                     headers.update(_HEADERS)
                     if scope["path"].startswith(_STATIC):
                         headers["Cache-Control"] = "no-cache"
+                    if scope["path"] in UDPIPE:
+                        headers["Access-Control-Allow-Origin"] = "*"
                     _record(route, scope["method"], status, time.perf_counter() - began)
                 await send(message)
 
@@ -104,6 +112,8 @@ class Door:
         credentials, shown = self._backend.credentials, request.headers.get("authorization", "")
         if shown.startswith("Bearer "):
             secret, kind = shown.removeprefix("Bearer "), TOKEN
+        elif request.scope["path"] in UDPIPE:
+            return None
         else:
             secret, kind = request.cookies.get(COOKIE, ""), SESSION
         if not secret or request.scope["path"].startswith(_STATIC):
@@ -115,7 +125,9 @@ class Door:
         bearer = headers.get("authorization", "").startswith("Bearer ")
         if actor is None and path.startswith("/api/"):
             return refusal(401, "The access token is missing or wrong. Set EMENDA_TOKEN.")
-        if request.method not in ("GET", "HEAD") and not (bearer or FROM_A_PAGE in headers):
+        if request.method not in ("GET", "HEAD") and not (
+            bearer or FROM_A_PAGE in headers or path in UDPIPE
+        ):
             return refusal(403, "The request did not come from one of Emenda's pages.")
         if "\0" in path or b"%00" in request.scope["query_string"]:
             return refusal(400, "The address holds a null character.")
@@ -124,10 +136,16 @@ class Door:
         if actor and actor.admin and path == _RESTORE:  # a backup is as large as what it holds
             return None
         member = actor and (actor.admin or actor.roles)
-        upload = member and headers.get("content-type", "").startswith("multipart/")
+        upload = (
+            member
+            and request.method == "POST"
+            and headers.get("content-type", "").startswith("multipart/")
+        )
         limit = (
             self._max_upload_mb << 20 if upload and _FOR_FILES.fullmatch(path) else _MAX_PLAIN_BYTES
         )
+        limit = MAX_TEXT_BYTES if member and path in UDPIPE else limit
         if int(headers.get("content-length", 0)) > limit:
-            return refusal(413, f"The request is over {limit >> 20:,} MB. Send it in parts.")
+            cause = f"The request is over {limit >> 20:,} MB. Send it in parts."
+            return refusal(413, cause, plain=path in UDPIPE)
         return None

@@ -38,6 +38,14 @@ def evaluate_model(back: Back, name: str, accept: bool = False) -> dict[str, Any
     return to_plain(back.services.controller.EvaluateModel(request, timeout=LONG_DEADLINE))
 
 
+@router.put("/models/{name}/publication")
+def publish_model(back: Back, name: str, published: bool = True) -> dict[str, Any]:
+    """Lets anyone use the model at `/process`, without a token, or stops that."""
+    return to_plain(
+        back.services.controller.Publish(pb.PublishRequest(name=name, published=published))
+    )
+
+
 @router.post("/corpora/{corpus}/models")
 def upload_model(back: Back, corpus: Corpus, files: Uploads, base: bool = False) -> dict[str, Any]:
     request = pb.AddModelRequest(corpus=corpus, file=only(files), base=base)

@@ -6,7 +6,16 @@ from fastapi import APIRouter, Query, Request, Response
 
 from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.errors import NotFound
-from emenda_web import account_api, accounts, corpus_api, editor_api, model_api, round_api, team_api
+from emenda_web import (
+    account_api,
+    accounts,
+    auxiliary_api,
+    corpus_api,
+    editor_api,
+    model_api,
+    round_api,
+    team_api,
+)
 from emenda_web.backend import Back, Backend, Corpus, Me
 from emenda_web.charts import line_chart
 from emenda_web.rendering import page
@@ -70,9 +79,20 @@ def models_page(request: Request, back: Back, me: Me, corpus: Corpus) -> Respons
         models=[each for each in models if each["corpus"] == corpus],
         offered=[each["name"] for each in (*shared, *models)],
         metrics=METRICS,
+        **auxiliary_api.list_auxiliaries(back, corpus),
         run=_if_any(model_api.get_run, back, corpus, "latest"),
         annotation=_if_any(model_api.get_annotation, back, corpus),
     )
+
+
+@router.get("/corpora/{corpus}/auxiliary/{treebank}")
+def auxiliary_page(request: Request, back: Back, corpus: Corpus, treebank: str) -> Response:
+    view = corpus_api.get_corpus(back, corpus)
+    listed = auxiliary_api.list_auxiliaries(back, corpus)["auxiliaries"]
+    auxiliary = next((each for each in listed if each["name"] == treebank), None)
+    comparable = view["corrected"]["sentences"] or not auxiliary
+    report = auxiliary_api.compare_auxiliary(back, corpus, treebank) if comparable else None
+    return page(request, "auxiliary", corpus=view, auxiliary=auxiliary, report=report)
 
 
 @router.get("/corpora/{corpus}/settings")

@@ -22,7 +22,7 @@ def fields_of(
 ) -> Iterator[SettingField]:
     """Its own settings, without the groups in it."""
     for name, field in model.model_fields.items():
-        if isinstance(field.default, BaseModel):
+        if isinstance(field.default, BaseModel) or name not in values:  # or another engine's
             continue
         value, kind = values.get(name), field.annotation
         literal = next((k for k in (kind, *get_args(kind)) if get_origin(k) is Literal), None)
@@ -38,11 +38,13 @@ def fields_of(
         )
 
 
-def groups_of(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, list[SettingField]]:
-    groups = {"": list(fields_of(model, values))}
+def groups_of(
+    model: type[BaseModel], values: Mapping[str, Any], path: str = ""
+) -> dict[str, list[SettingField]]:
+    groups = {path: list(fields_of(model, values, path and f"{path}."))}
     for name, field in model.model_fields.items():
         if isinstance(field.default, BaseModel):
-            groups[name] = list(fields_of(type(field.default), values[name], f"{name}."))
+            groups |= groups_of(type(field.default), values[name], f"{path}.{name}".lstrip("."))
     return groups
 
 

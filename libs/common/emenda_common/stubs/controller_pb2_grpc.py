@@ -118,6 +118,26 @@ class ControllerServiceStub:
                 request_serializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingResponse.FromString,
                 _registered_method=True)
+        self.Publish = channel.unary_unary(
+                '/emenda.v1.ControllerService/Publish',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.PublishRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.PublishResponse.FromString,
+                _registered_method=True)
+        self.ListPublished = channel.unary_unary(
+                '/emenda.v1.ControllerService/ListPublished',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.ListPublishedRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.ListPublishedResponse.FromString,
+                _registered_method=True)
+        self.ProcessText = channel.unary_unary(
+                '/emenda.v1.ControllerService/ProcessText',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.ProcessTextRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.ProcessTextResponse.FromString,
+                _registered_method=True)
+        self.ProcessPublicly = channel.unary_unary(
+                '/emenda.v1.ControllerService/ProcessPublicly',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.ProcessPubliclyRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.ProcessPubliclyResponse.FromString,
+                _registered_method=True)
         self.GetModel = channel.unary_unary(
                 '/emenda.v1.ControllerService/GetModel',
                 request_serializer=emenda_dot_v1_dot_controller__pb2.GetModelRequest.SerializeToString,
@@ -269,6 +289,34 @@ class ControllerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Publish(self, request, context):
+        """Lets anyone process text with a model, or stops that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPublished(self, request, context):
+        """Lists the published models, without their scores.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProcessText(self, request, context):
+        """Processes a text with a model and its corpus's lexicon.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProcessPublicly(self, request, context):
+        """Processes a text with a published model alone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetModel(self, request, context):
         """Gives one model.
         """
@@ -393,6 +441,26 @@ def add_ControllerServiceServicer_to_server(servicer, server):
                     servicer.MeasureTraining,
                     request_deserializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_controller__pb2.MeasureTrainingResponse.SerializeToString,
+            ),
+            'Publish': grpc.unary_unary_rpc_method_handler(
+                    servicer.Publish,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.PublishRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.PublishResponse.SerializeToString,
+            ),
+            'ListPublished': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPublished,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.ListPublishedRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.ListPublishedResponse.SerializeToString,
+            ),
+            'ProcessText': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProcessText,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.ProcessTextRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.ProcessTextResponse.SerializeToString,
+            ),
+            'ProcessPublicly': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProcessPublicly,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.ProcessPubliclyRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.ProcessPubliclyResponse.SerializeToString,
             ),
             'GetModel': grpc.unary_unary_rpc_method_handler(
                     servicer.GetModel,
@@ -861,6 +929,114 @@ class ControllerService:
             '/emenda.v1.ControllerService/MeasureTraining',
             emenda_dot_v1_dot_controller__pb2.MeasureTrainingRequest.SerializeToString,
             emenda_dot_v1_dot_controller__pb2.MeasureTrainingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Publish(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/Publish',
+            emenda_dot_v1_dot_controller__pb2.PublishRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.PublishResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPublished(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/ListPublished',
+            emenda_dot_v1_dot_controller__pb2.ListPublishedRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.ListPublishedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProcessText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/ProcessText',
+            emenda_dot_v1_dot_controller__pb2.ProcessTextRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.ProcessTextResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProcessPublicly(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/ProcessPublicly',
+            emenda_dot_v1_dot_controller__pb2.ProcessPubliclyRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.ProcessPubliclyResponse.FromString,
             options,
             channel_credentials,
             insecure,

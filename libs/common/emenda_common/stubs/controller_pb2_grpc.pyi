@@ -69,6 +69,14 @@ class ControllerServiceStub:
     """Lists what is offered to every corpus."""
     MeasureTraining: _grpc.UnaryUnaryMultiCallable[_controller_pb2.MeasureTrainingRequest, _controller_pb2.MeasureTrainingResponse]
     """Gives the time that each corpus has trained for."""
+    Publish: _grpc.UnaryUnaryMultiCallable[_controller_pb2.PublishRequest, _controller_pb2.PublishResponse]
+    """Lets anyone process text with a model, or stops that."""
+    ListPublished: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ListPublishedRequest, _controller_pb2.ListPublishedResponse]
+    """Lists the published models, without their scores."""
+    ProcessText: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ProcessTextRequest, _controller_pb2.ProcessTextResponse]
+    """Processes a text with a model and its corpus's lexicon."""
+    ProcessPublicly: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ProcessPubliclyRequest, _controller_pb2.ProcessPubliclyResponse]
+    """Processes a text with a published model alone."""
     GetModel: _grpc.UnaryUnaryMultiCallable[_controller_pb2.GetModelRequest, _controller_pb2.GetModelResponse]
     """Gives one model."""
     ListModels: _grpc.UnaryUnaryMultiCallable[_controller_pb2.ListModelsRequest, _controller_pb2.ListModelsResponse]
@@ -123,6 +131,14 @@ class ControllerServiceAsyncStub(ControllerServiceStub):
     """Lists what is offered to every corpus."""
     MeasureTraining: _aio.UnaryUnaryMultiCallable[_controller_pb2.MeasureTrainingRequest, _controller_pb2.MeasureTrainingResponse]  # type: ignore[assignment]
     """Gives the time that each corpus has trained for."""
+    Publish: _aio.UnaryUnaryMultiCallable[_controller_pb2.PublishRequest, _controller_pb2.PublishResponse]  # type: ignore[assignment]
+    """Lets anyone process text with a model, or stops that."""
+    ListPublished: _aio.UnaryUnaryMultiCallable[_controller_pb2.ListPublishedRequest, _controller_pb2.ListPublishedResponse]  # type: ignore[assignment]
+    """Lists the published models, without their scores."""
+    ProcessText: _aio.UnaryUnaryMultiCallable[_controller_pb2.ProcessTextRequest, _controller_pb2.ProcessTextResponse]  # type: ignore[assignment]
+    """Processes a text with a model and its corpus's lexicon."""
+    ProcessPublicly: _aio.UnaryUnaryMultiCallable[_controller_pb2.ProcessPubliclyRequest, _controller_pb2.ProcessPubliclyResponse]  # type: ignore[assignment]
+    """Processes a text with a published model alone."""
     GetModel: _aio.UnaryUnaryMultiCallable[_controller_pb2.GetModelRequest, _controller_pb2.GetModelResponse]  # type: ignore[assignment]
     """Gives one model."""
     ListModels: _aio.UnaryUnaryMultiCallable[_controller_pb2.ListModelsRequest, _controller_pb2.ListModelsResponse]  # type: ignore[assignment]
@@ -270,6 +286,38 @@ class ControllerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_controller_pb2.MeasureTrainingResponse, _abc.Awaitable[_controller_pb2.MeasureTrainingResponse]]:
         """Gives the time that each corpus has trained for."""
+
+    @_abc_1.abstractmethod
+    def Publish(
+        self,
+        request: _controller_pb2.PublishRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.PublishResponse, _abc.Awaitable[_controller_pb2.PublishResponse]]:
+        """Lets anyone process text with a model, or stops that."""
+
+    @_abc_1.abstractmethod
+    def ListPublished(
+        self,
+        request: _controller_pb2.ListPublishedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.ListPublishedResponse, _abc.Awaitable[_controller_pb2.ListPublishedResponse]]:
+        """Lists the published models, without their scores."""
+
+    @_abc_1.abstractmethod
+    def ProcessText(
+        self,
+        request: _controller_pb2.ProcessTextRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.ProcessTextResponse, _abc.Awaitable[_controller_pb2.ProcessTextResponse]]:
+        """Processes a text with a model and its corpus's lexicon."""
+
+    @_abc_1.abstractmethod
+    def ProcessPublicly(
+        self,
+        request: _controller_pb2.ProcessPubliclyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.ProcessPubliclyResponse, _abc.Awaitable[_controller_pb2.ProcessPubliclyResponse]]:
+        """Processes a text with a published model alone."""
 
     @_abc_1.abstractmethod
     def GetModel(

@@ -210,6 +210,9 @@ class Batch(_message.Message):
 
     DRAWN_FIELD_NUMBER: _builtins.int
     CORRECTED_FIELD_NUMBER: _builtins.int
+    UNREAD_FIELD_NUMBER: _builtins.int
+    unread: _builtins.int
+    """Sentences that are not corrected and have no finished reading either."""
     @_builtins.property
     def drawn(self) -> Global___Size: ...
     @_builtins.property
@@ -219,10 +222,11 @@ class Batch(_message.Message):
         *,
         drawn: Global___Size | None = ...,
         corrected: Global___Size | None = ...,
+        unread: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "drawn", b"drawn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "drawn", b"drawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected", b"corrected", "drawn", b"drawn", "unread", b"unread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -241,6 +245,7 @@ class Revision(_message.Message):
     CONLLU_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     ASIDE_FIELD_NUMBER: _builtins.int
+    PINNED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     kind: _builtins.str
     """"imported", "predicted", "draft", "morphology" (a draft whose first pass is done), "done",
@@ -256,6 +261,8 @@ class Revision(_message.Message):
     """Whether it stands apart from the sentence's line of work: a blind reading, a conflict or a
     transcription.
     """
+    pinned: _builtins.str
+    """The cells that a person had set, as `3:head`, with spaces between. Unset for a file's."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -270,14 +277,20 @@ class Revision(_message.Message):
         conllu: _builtins.str = ...,
         seconds: _builtins.float = ...,
         aside: _builtins.bool = ...,
+        pinned: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "based_on", b"based_on", "created_at", b"created_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "_pinned", b"_pinned", "based_on", b"based_on", "created_at", b"created_at", "pinned", b"pinned"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "accepted", b"accepted", "annotator", b"annotator", "aside", b"aside", "based_on", b"based_on", "conllu", b"conllu", "created_at", b"created_at", "kind", b"kind", "number", b"number", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "_pinned", b"_pinned", "accepted", b"accepted", "annotator", b"annotator", "aside", b"aside", "based_on", b"based_on", "conllu", b"conllu", "created_at", b"created_at", "kind", b"kind", "number", b"number", "pinned", b"pinned", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__based_on: _TypeAlias = _typing.Literal["based_on"]  # noqa: Y015
     _WhichOneofArgType__based_on: _TypeAlias = _typing.Literal["_based_on", b"_based_on"]  # noqa: Y015
+    _WhichOneofReturnType__pinned: _TypeAlias = _typing.Literal["pinned"]  # noqa: Y015
+    _WhichOneofArgType__pinned: _TypeAlias = _typing.Literal["_pinned", b"_pinned"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__based_on) -> _WhichOneofReturnType__based_on | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pinned) -> _WhichOneofReturnType__pinned | None: ...
 
 Global___Revision: _TypeAlias = Revision  # noqa: Y015
 
@@ -455,12 +468,20 @@ class ImportSentencesRequest(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
     ANNOTATOR_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     status: Global___Status.ValueType
     language: _builtins.str
     annotator: _builtins.str
+    preview: _builtins.bool
+    """Only read the files, and change nothing."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___Upload]: ...
+    @_builtins.property
+    def settings(self) -> _struct_pb2.Struct:
+        """Changes to the corpus's settings, made before the files are read."""
+
     def __init__(
         self,
         *,
@@ -469,10 +490,12 @@ class ImportSentencesRequest(_message.Message):
         status: Global___Status.ValueType = ...,
         language: _builtins.str = ...,
         annotator: _builtins.str = ...,
+        settings: _struct_pb2.Struct | None = ...,
+        preview: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "files", b"files", "language", b"language", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "files", b"files", "language", b"language", "preview", b"preview", "settings", b"settings", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -486,6 +509,7 @@ class ImportSentencesResponse(_message.Message):
     ANNOTATED_FIELD_NUMBER: _builtins.int
     SKIPPED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
     annotated: _builtins.int
     """Sentences that were there unannotated and took the file's annotation."""
     skipped: _builtins.int
@@ -496,6 +520,10 @@ class ImportSentencesResponse(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Repairs and warnings, each with its file and line."""
 
+    @_builtins.property
+    def preview(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first sentences as CoNLL-U. `added` is then all that the files hold."""
+
     def __init__(
         self,
         *,
@@ -503,10 +531,11 @@ class ImportSentencesResponse(_message.Message):
         annotated: _builtins.int = ...,
         skipped: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        preview: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["added", b"added"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "annotated", b"annotated", "notes", b"notes", "skipped", b"skipped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "annotated", b"annotated", "notes", b"notes", "preview", b"preview", "skipped", b"skipped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -704,6 +733,375 @@ class PrepareTreebankResponse(_message.Message):
 Global___PrepareTreebankResponse: _TypeAlias = PrepareTreebankResponse  # noqa: Y015
 
 @_typing.final
+class Auxiliary(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    LICENCE_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    licence: _builtins.str
+    rules: _builtins.str
+    """The mapping, a rule a line."""
+    @_builtins.property
+    def size(self) -> Global___Size: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        licence: _builtins.str = ...,
+        size: Global___Size | None = ...,
+        rules: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["size", b"size"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["licence", b"licence", "name", b"name", "rules", b"rules", "size", b"size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Auxiliary: _TypeAlias = Auxiliary  # noqa: Y015
+
+@_typing.final
+class SetAuxiliaryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TREEBANK_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    LICENCE_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    treebank: _builtins.str
+    licence: _builtins.str
+    rules: _builtins.str
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___Upload]:
+        """What is not given stays as it is."""
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        treebank: _builtins.str = ...,
+        files: _abc.Iterable[Global___Upload] | None = ...,
+        licence: _builtins.str | None = ...,
+        rules: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_licence", b"_licence", "_rules", b"_rules", "licence", b"licence", "rules", b"rules"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_licence", b"_licence", "_rules", b"_rules", "corpus", b"corpus", "files", b"files", "licence", b"licence", "rules", b"rules", "treebank", b"treebank"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__licence: _TypeAlias = _typing.Literal["licence"]  # noqa: Y015
+    _WhichOneofArgType__licence: _TypeAlias = _typing.Literal["_licence", b"_licence"]  # noqa: Y015
+    _WhichOneofReturnType__rules: _TypeAlias = _typing.Literal["rules"]  # noqa: Y015
+    _WhichOneofArgType__rules: _TypeAlias = _typing.Literal["_rules", b"_rules"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__licence) -> _WhichOneofReturnType__licence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rules) -> _WhichOneofReturnType__rules | None: ...
+
+Global___SetAuxiliaryRequest: _TypeAlias = SetAuxiliaryRequest  # noqa: Y015
+
+@_typing.final
+class SetAuxiliaryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AUXILIARY_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def auxiliary(self) -> Global___Auxiliary: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        auxiliary: Global___Auxiliary | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["auxiliary", b"auxiliary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auxiliary", b"auxiliary", "notes", b"notes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetAuxiliaryResponse: _TypeAlias = SetAuxiliaryResponse  # noqa: Y015
+
+@_typing.final
+class RemoveAuxiliaryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TREEBANK_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    treebank: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        treebank: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "treebank", b"treebank"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveAuxiliaryRequest: _TypeAlias = RemoveAuxiliaryRequest  # noqa: Y015
+
+@_typing.final
+class RemoveAuxiliaryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveAuxiliaryResponse: _TypeAlias = RemoveAuxiliaryResponse  # noqa: Y015
+
+@_typing.final
+class ListAuxiliariesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAuxiliariesRequest: _TypeAlias = ListAuxiliariesRequest  # noqa: Y015
+
+@_typing.final
+class ListAuxiliariesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AUXILIARIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def auxiliaries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Auxiliary]: ...
+    def __init__(
+        self,
+        *,
+        auxiliaries: _abc.Iterable[Global___Auxiliary] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auxiliaries", b"auxiliaries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAuxiliariesResponse: _TypeAlias = ListAuxiliariesResponse  # noqa: Y015
+
+@_typing.final
+class CompareAuxiliaryRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TREEBANK_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    treebank: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        treebank: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "treebank", b"treebank"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareAuxiliaryRequest: _TypeAlias = CompareAuxiliaryRequest  # noqa: Y015
+
+@_typing.final
+class Convention(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class CorpusEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class AuxiliaryEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    CORPUS_FIELD_NUMBER: _builtins.int
+    AUXILIARY_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"label", "word" or "construction"."""
+    summary: _builtins.str
+    words: _builtins.int
+    rule: _builtins.str
+    """A rule that would remove the difference, if one is evident."""
+    @_builtins.property
+    def corpus(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """The commonest values on each side, with their counts."""
+
+    @_builtins.property
+    def auxiliary(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]: ...
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        summary: _builtins.str = ...,
+        words: _builtins.int = ...,
+        corpus: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        auxiliary: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        examples: _abc.Iterable[_builtins.str] | None = ...,
+        rule: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auxiliary", b"auxiliary", "corpus", b"corpus", "examples", b"examples", "kind", b"kind", "rule", b"rule", "summary", b"summary", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Convention: _TypeAlias = Convention  # noqa: Y015
+
+@_typing.final
+class CompareAuxiliaryResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIFFERENCES_FIELD_NUMBER: _builtins.int
+    SUGGESTED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Convention]:
+        """Those that touch most words first."""
+
+    @_builtins.property
+    def suggested(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The suggested rules, in the order in which they work together."""
+
+    def __init__(
+        self,
+        *,
+        differences: _abc.Iterable[Global___Convention] | None = ...,
+        suggested: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["differences", b"differences", "suggested", b"suggested"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareAuxiliaryResponse: _TypeAlias = CompareAuxiliaryResponse  # noqa: Y015
+
+@_typing.final
+class PrepareAuxiliariesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareAuxiliariesRequest: _TypeAlias = PrepareAuxiliariesRequest  # noqa: Y015
+
+@_typing.final
+class Treebank(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    LICENCE_FIELD_NUMBER: _builtins.int
+    CONLLU_BLOB_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    licence: _builtins.str
+    conllu_blob: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        licence: _builtins.str = ...,
+        conllu_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "licence", b"licence", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Treebank: _TypeAlias = Treebank  # noqa: Y015
+
+@_typing.final
+class PrepareAuxiliariesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TREEBANKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def treebanks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Treebank]: ...
+    def __init__(
+        self,
+        *,
+        treebanks: _abc.Iterable[Global___Treebank] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["treebanks", b"treebanks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareAuxiliariesResponse: _TypeAlias = PrepareAuxiliariesResponse  # noqa: Y015
+
+@_typing.final
 class ReserveGoldRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -737,12 +1135,17 @@ Global___ReserveGoldRequest: _TypeAlias = ReserveGoldRequest  # noqa: Y015
 class ReserveGoldResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    NOTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
+        *,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notes", b"notes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

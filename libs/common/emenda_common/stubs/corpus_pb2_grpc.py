@@ -73,6 +73,31 @@ class CorpusServiceStub:
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankResponse.FromString,
                 _registered_method=True)
+        self.SetAuxiliary = channel.unary_unary(
+                '/emenda.v1.CorpusService/SetAuxiliary',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.SetAuxiliaryRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.SetAuxiliaryResponse.FromString,
+                _registered_method=True)
+        self.RemoveAuxiliary = channel.unary_unary(
+                '/emenda.v1.CorpusService/RemoveAuxiliary',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.RemoveAuxiliaryRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.RemoveAuxiliaryResponse.FromString,
+                _registered_method=True)
+        self.ListAuxiliaries = channel.unary_unary(
+                '/emenda.v1.CorpusService/ListAuxiliaries',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.ListAuxiliariesRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.ListAuxiliariesResponse.FromString,
+                _registered_method=True)
+        self.CompareAuxiliary = channel.unary_unary(
+                '/emenda.v1.CorpusService/CompareAuxiliary',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.CompareAuxiliaryRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.CompareAuxiliaryResponse.FromString,
+                _registered_method=True)
+        self.PrepareAuxiliaries = channel.unary_unary(
+                '/emenda.v1.CorpusService/PrepareAuxiliaries',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareAuxiliariesRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareAuxiliariesResponse.FromString,
+                _registered_method=True)
         self.ReserveGold = channel.unary_unary(
                 '/emenda.v1.CorpusService/ReserveGold',
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.ReserveGoldRequest.SerializeToString,
@@ -181,7 +206,7 @@ class CorpusServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ImportSentences(self, request, context):
-        """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new.
+        """Imports CoNLL-U, text, TEI or tables, all or nothing, and makes the corpus if it is new.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -196,6 +221,41 @@ class CorpusServiceServicer:
 
     def PrepareTreebank(self, request, context):
         """Checks a treebank from elsewhere, and stores it for training without the corpus's gold.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetAuxiliary(self, request, context):
+        """Gives a corpus an auxiliary treebank, or changes one's files, licence or mapping.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveAuxiliary(self, request, context):
+        """Stops training on an auxiliary treebank.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAuxiliaries(self, request, context):
+        """Lists a corpus's auxiliary treebanks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompareAuxiliary(self, request, context):
+        """Says where an auxiliary treebank, once mapped, differs from the corpus's corrections.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PrepareAuxiliaries(self, request, context):
+        """Stores each auxiliary treebank for training: mapped, and without the corpus's gold.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -336,6 +396,31 @@ def add_CorpusServiceServicer_to_server(servicer, server):
                     servicer.PrepareTreebank,
                     request_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankResponse.SerializeToString,
+            ),
+            'SetAuxiliary': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetAuxiliary,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.SetAuxiliaryRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.SetAuxiliaryResponse.SerializeToString,
+            ),
+            'RemoveAuxiliary': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveAuxiliary,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.RemoveAuxiliaryRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.RemoveAuxiliaryResponse.SerializeToString,
+            ),
+            'ListAuxiliaries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAuxiliaries,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.ListAuxiliariesRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.ListAuxiliariesResponse.SerializeToString,
+            ),
+            'CompareAuxiliary': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompareAuxiliary,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.CompareAuxiliaryRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.CompareAuxiliaryResponse.SerializeToString,
+            ),
+            'PrepareAuxiliaries': grpc.unary_unary_rpc_method_handler(
+                    servicer.PrepareAuxiliaries,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareAuxiliariesRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareAuxiliariesResponse.SerializeToString,
             ),
             'ReserveGold': grpc.unary_unary_rpc_method_handler(
                     servicer.ReserveGold,
@@ -601,6 +686,141 @@ class CorpusService:
             '/emenda.v1.CorpusService/PrepareTreebank',
             emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.SerializeToString,
             emenda_dot_v1_dot_corpus__pb2.PrepareTreebankResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetAuxiliary(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/SetAuxiliary',
+            emenda_dot_v1_dot_corpus__pb2.SetAuxiliaryRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.SetAuxiliaryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveAuxiliary(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/RemoveAuxiliary',
+            emenda_dot_v1_dot_corpus__pb2.RemoveAuxiliaryRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.RemoveAuxiliaryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAuxiliaries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/ListAuxiliaries',
+            emenda_dot_v1_dot_corpus__pb2.ListAuxiliariesRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.ListAuxiliariesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompareAuxiliary(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/CompareAuxiliary',
+            emenda_dot_v1_dot_corpus__pb2.CompareAuxiliaryRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.CompareAuxiliaryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PrepareAuxiliaries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/PrepareAuxiliaries',
+            emenda_dot_v1_dot_corpus__pb2.PrepareAuxiliariesRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.PrepareAuxiliariesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,11 +46,21 @@ class CorpusServiceStub:
     UpdateSettings: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.UpdateSettingsRequest, _corpus_pb2.UpdateSettingsResponse]
     """Changes the settings that are named. A null puts a setting back to its default."""
     ImportSentences: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ImportSentencesRequest, _corpus_pb2.ImportSentencesResponse]
-    """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new."""
+    """Imports CoNLL-U, text, TEI or tables, all or nothing, and makes the corpus if it is new."""
     ReviseTranscription: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ReviseTranscriptionRequest, _corpus_pb2.ReviseTranscriptionResponse]
     """Compares a revised transcription with the corpus and, if asked, applies it."""
     PrepareTreebank: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.PrepareTreebankRequest, _corpus_pb2.PrepareTreebankResponse]
     """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
+    SetAuxiliary: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.SetAuxiliaryRequest, _corpus_pb2.SetAuxiliaryResponse]
+    """Gives a corpus an auxiliary treebank, or changes one's files, licence or mapping."""
+    RemoveAuxiliary: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.RemoveAuxiliaryRequest, _corpus_pb2.RemoveAuxiliaryResponse]
+    """Stops training on an auxiliary treebank."""
+    ListAuxiliaries: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ListAuxiliariesRequest, _corpus_pb2.ListAuxiliariesResponse]
+    """Lists a corpus's auxiliary treebanks."""
+    CompareAuxiliary: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.CompareAuxiliaryRequest, _corpus_pb2.CompareAuxiliaryResponse]
+    """Says where an auxiliary treebank, once mapped, differs from the corpus's corrections."""
+    PrepareAuxiliaries: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.PrepareAuxiliariesRequest, _corpus_pb2.PrepareAuxiliariesResponse]
+    """Stores each auxiliary treebank for training: mapped, and without the corpus's gold."""
     ReserveGold: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ReserveGoldRequest, _corpus_pb2.ReserveGoldResponse]
     """Sets unannotated sentences aside, to be annotated as gold."""
     MeasureStorage: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.MeasureStorageRequest, _corpus_pb2.MeasureStorageResponse]
@@ -98,11 +108,21 @@ class CorpusServiceAsyncStub(CorpusServiceStub):
     UpdateSettings: _aio.UnaryUnaryMultiCallable[_corpus_pb2.UpdateSettingsRequest, _corpus_pb2.UpdateSettingsResponse]  # type: ignore[assignment]
     """Changes the settings that are named. A null puts a setting back to its default."""
     ImportSentences: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ImportSentencesRequest, _corpus_pb2.ImportSentencesResponse]  # type: ignore[assignment]
-    """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new."""
+    """Imports CoNLL-U, text, TEI or tables, all or nothing, and makes the corpus if it is new."""
     ReviseTranscription: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ReviseTranscriptionRequest, _corpus_pb2.ReviseTranscriptionResponse]  # type: ignore[assignment]
     """Compares a revised transcription with the corpus and, if asked, applies it."""
     PrepareTreebank: _aio.UnaryUnaryMultiCallable[_corpus_pb2.PrepareTreebankRequest, _corpus_pb2.PrepareTreebankResponse]  # type: ignore[assignment]
     """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
+    SetAuxiliary: _aio.UnaryUnaryMultiCallable[_corpus_pb2.SetAuxiliaryRequest, _corpus_pb2.SetAuxiliaryResponse]  # type: ignore[assignment]
+    """Gives a corpus an auxiliary treebank, or changes one's files, licence or mapping."""
+    RemoveAuxiliary: _aio.UnaryUnaryMultiCallable[_corpus_pb2.RemoveAuxiliaryRequest, _corpus_pb2.RemoveAuxiliaryResponse]  # type: ignore[assignment]
+    """Stops training on an auxiliary treebank."""
+    ListAuxiliaries: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ListAuxiliariesRequest, _corpus_pb2.ListAuxiliariesResponse]  # type: ignore[assignment]
+    """Lists a corpus's auxiliary treebanks."""
+    CompareAuxiliary: _aio.UnaryUnaryMultiCallable[_corpus_pb2.CompareAuxiliaryRequest, _corpus_pb2.CompareAuxiliaryResponse]  # type: ignore[assignment]
+    """Says where an auxiliary treebank, once mapped, differs from the corpus's corrections."""
+    PrepareAuxiliaries: _aio.UnaryUnaryMultiCallable[_corpus_pb2.PrepareAuxiliariesRequest, _corpus_pb2.PrepareAuxiliariesResponse]  # type: ignore[assignment]
+    """Stores each auxiliary treebank for training: mapped, and without the corpus's gold."""
     ReserveGold: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ReserveGoldRequest, _corpus_pb2.ReserveGoldResponse]  # type: ignore[assignment]
     """Sets unannotated sentences aside, to be annotated as gold."""
     MeasureStorage: _aio.UnaryUnaryMultiCallable[_corpus_pb2.MeasureStorageRequest, _corpus_pb2.MeasureStorageResponse]  # type: ignore[assignment]
@@ -177,7 +197,7 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _corpus_pb2.ImportSentencesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_corpus_pb2.ImportSentencesResponse, _abc.Awaitable[_corpus_pb2.ImportSentencesResponse]]:
-        """Imports CoNLL-U files, all or nothing, and makes the corpus if it is new."""
+        """Imports CoNLL-U, text, TEI or tables, all or nothing, and makes the corpus if it is new."""
 
     @_abc_1.abstractmethod
     def ReviseTranscription(
@@ -194,6 +214,46 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_corpus_pb2.PrepareTreebankResponse, _abc.Awaitable[_corpus_pb2.PrepareTreebankResponse]]:
         """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
+
+    @_abc_1.abstractmethod
+    def SetAuxiliary(
+        self,
+        request: _corpus_pb2.SetAuxiliaryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.SetAuxiliaryResponse, _abc.Awaitable[_corpus_pb2.SetAuxiliaryResponse]]:
+        """Gives a corpus an auxiliary treebank, or changes one's files, licence or mapping."""
+
+    @_abc_1.abstractmethod
+    def RemoveAuxiliary(
+        self,
+        request: _corpus_pb2.RemoveAuxiliaryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.RemoveAuxiliaryResponse, _abc.Awaitable[_corpus_pb2.RemoveAuxiliaryResponse]]:
+        """Stops training on an auxiliary treebank."""
+
+    @_abc_1.abstractmethod
+    def ListAuxiliaries(
+        self,
+        request: _corpus_pb2.ListAuxiliariesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.ListAuxiliariesResponse, _abc.Awaitable[_corpus_pb2.ListAuxiliariesResponse]]:
+        """Lists a corpus's auxiliary treebanks."""
+
+    @_abc_1.abstractmethod
+    def CompareAuxiliary(
+        self,
+        request: _corpus_pb2.CompareAuxiliaryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.CompareAuxiliaryResponse, _abc.Awaitable[_corpus_pb2.CompareAuxiliaryResponse]]:
+        """Says where an auxiliary treebank, once mapped, differs from the corpus's corrections."""
+
+    @_abc_1.abstractmethod
+    def PrepareAuxiliaries(
+        self,
+        request: _corpus_pb2.PrepareAuxiliariesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.PrepareAuxiliariesResponse, _abc.Awaitable[_corpus_pb2.PrepareAuxiliariesResponse]]:
+        """Stores each auxiliary treebank for training: mapped, and without the corpus's gold."""
 
     @_abc_1.abstractmethod
     def ReserveGold(

@@ -292,3 +292,176 @@ class DescribeModelResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DescribeModelResponse: _TypeAlias = DescribeModelResponse  # noqa: Y015
+
+@_typing.final
+class DescribeEncoderRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENCODER_BLOB_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    encoder_blob: _builtins.str
+    name: _builtins.str
+    """The name to use in an error."""
+    def __init__(
+        self,
+        *,
+        encoder_blob: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoder_blob", b"encoder_blob", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeEncoderRequest: _TypeAlias = DescribeEncoderRequest  # noqa: Y015
+
+@_typing.final
+class DescribeEncoderResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def description(self) -> _struct_pb2.Struct: ...
+    def __init__(
+        self,
+        *,
+        description: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeEncoderResponse: _TypeAlias = DescribeEncoderResponse  # noqa: Y015
+
+@_typing.final
+class JoinMembersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_BLOBS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model_blobs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        model_blobs: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model_blobs", b"model_blobs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JoinMembersRequest: _TypeAlias = JoinMembersRequest  # noqa: Y015
+
+@_typing.final
+class JoinMembersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_BLOB_FIELD_NUMBER: _builtins.int
+    model_blob: _builtins.str
+    def __init__(
+        self,
+        *,
+        model_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model_blob", b"model_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JoinMembersResponse: _TypeAlias = JoinMembersResponse  # noqa: Y015
+
+@_typing.final
+class Processing(_message.Message):
+    """The parameters of UDPipe's `/process`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_BLOB_FIELD_NUMBER: _builtins.int
+    TOKENIZER_FIELD_NUMBER: _builtins.int
+    TAGGER_FIELD_NUMBER: _builtins.int
+    PARSER_FIELD_NUMBER: _builtins.int
+    INPUT_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    data_blob: _builtins.str
+    tokenizer: _builtins.str
+    """With its options. If unset, `input` names the format."""
+    tagger: _builtins.bool
+    parser: _builtins.bool
+    input: _builtins.str
+    output: _builtins.str
+    def __init__(
+        self,
+        *,
+        data_blob: _builtins.str = ...,
+        tokenizer: _builtins.str | None = ...,
+        tagger: _builtins.bool = ...,
+        parser: _builtins.bool = ...,
+        input: _builtins.str = ...,
+        output: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_tokenizer", b"_tokenizer", "tokenizer", b"tokenizer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tokenizer", b"_tokenizer", "data_blob", b"data_blob", "input", b"input", "output", b"output", "parser", b"parser", "tagger", b"tagger", "tokenizer", b"tokenizer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__tokenizer: _TypeAlias = _typing.Literal["tokenizer"]  # noqa: Y015
+    _WhichOneofArgType__tokenizer: _TypeAlias = _typing.Literal["_tokenizer", b"_tokenizer"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tokenizer) -> _WhichOneofReturnType__tokenizer | None: ...
+
+Global___Processing: _TypeAlias = Processing  # noqa: Y015
+
+@_typing.final
+class ProcessRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROCESSING_FIELD_NUMBER: _builtins.int
+    MODEL_BLOB_FIELD_NUMBER: _builtins.int
+    LEXICON_BLOB_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    model_blob: _builtins.str
+    lexicon_blob: _builtins.str
+    @_builtins.property
+    def processing(self) -> Global___Processing: ...
+    @_builtins.property
+    def text(self) -> _struct_pb2.Struct:
+        """The corpus's `text` settings."""
+
+    def __init__(
+        self,
+        *,
+        processing: Global___Processing | None = ...,
+        model_blob: _builtins.str = ...,
+        lexicon_blob: _builtins.str = ...,
+        text: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["processing", b"processing", "text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lexicon_blob", b"lexicon_blob", "model_blob", b"model_blob", "processing", b"processing", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProcessRequest: _TypeAlias = ProcessRequest  # noqa: Y015
+
+@_typing.final
+class ProcessResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_BLOB_FIELD_NUMBER: _builtins.int
+    result_blob: _builtins.str
+    """A transfer."""
+    def __init__(
+        self,
+        *,
+        result_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result_blob", b"result_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProcessResponse: _TypeAlias = ProcessResponse  # noqa: Y015

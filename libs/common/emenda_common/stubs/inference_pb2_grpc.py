@@ -50,6 +50,21 @@ class InferenceServiceStub:
                 request_serializer=emenda_dot_v1_dot_inference__pb2.DescribeModelRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_inference__pb2.DescribeModelResponse.FromString,
                 _registered_method=True)
+        self.DescribeEncoder = channel.unary_unary(
+                '/emenda.v1.InferenceService/DescribeEncoder',
+                request_serializer=emenda_dot_v1_dot_inference__pb2.DescribeEncoderRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_inference__pb2.DescribeEncoderResponse.FromString,
+                _registered_method=True)
+        self.JoinMembers = channel.unary_unary(
+                '/emenda.v1.InferenceService/JoinMembers',
+                request_serializer=emenda_dot_v1_dot_inference__pb2.JoinMembersRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_inference__pb2.JoinMembersResponse.FromString,
+                _registered_method=True)
+        self.Process = channel.unary_unary(
+                '/emenda.v1.InferenceService/Process',
+                request_serializer=emenda_dot_v1_dot_inference__pb2.ProcessRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_inference__pb2.ProcessResponse.FromString,
+                _registered_method=True)
 
 
 class InferenceServiceServicer:
@@ -77,6 +92,27 @@ class InferenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DescribeEncoder(self, request, context):
+        """Checks the zip of an encoder's folder, and says what it holds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JoinMembers(self, request, context):
+        """Makes one model of an ensemble's members.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Process(self, request, context):
+        """Splits, tags and parses a text as UDPipe's `/process` does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_InferenceServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +130,21 @@ def add_InferenceServiceServicer_to_server(servicer, server):
                     servicer.DescribeModel,
                     request_deserializer=emenda_dot_v1_dot_inference__pb2.DescribeModelRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_inference__pb2.DescribeModelResponse.SerializeToString,
+            ),
+            'DescribeEncoder': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeEncoder,
+                    request_deserializer=emenda_dot_v1_dot_inference__pb2.DescribeEncoderRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_inference__pb2.DescribeEncoderResponse.SerializeToString,
+            ),
+            'JoinMembers': grpc.unary_unary_rpc_method_handler(
+                    servicer.JoinMembers,
+                    request_deserializer=emenda_dot_v1_dot_inference__pb2.JoinMembersRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_inference__pb2.JoinMembersResponse.SerializeToString,
+            ),
+            'Process': grpc.unary_unary_rpc_method_handler(
+                    servicer.Process,
+                    request_deserializer=emenda_dot_v1_dot_inference__pb2.ProcessRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_inference__pb2.ProcessResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +229,87 @@ class InferenceService:
             '/emenda.v1.InferenceService/DescribeModel',
             emenda_dot_v1_dot_inference__pb2.DescribeModelRequest.SerializeToString,
             emenda_dot_v1_dot_inference__pb2.DescribeModelResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeEncoder(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.InferenceService/DescribeEncoder',
+            emenda_dot_v1_dot_inference__pb2.DescribeEncoderRequest.SerializeToString,
+            emenda_dot_v1_dot_inference__pb2.DescribeEncoderResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JoinMembers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.InferenceService/JoinMembers',
+            emenda_dot_v1_dot_inference__pb2.JoinMembersRequest.SerializeToString,
+            emenda_dot_v1_dot_inference__pb2.JoinMembersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Process(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.InferenceService/Process',
+            emenda_dot_v1_dot_inference__pb2.ProcessRequest.SerializeToString,
+            emenda_dot_v1_dot_inference__pb2.ProcessResponse.FromString,
             options,
             channel_credentials,
             insecure,

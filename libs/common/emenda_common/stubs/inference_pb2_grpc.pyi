@@ -39,6 +39,12 @@ class InferenceServiceStub:
     """Decodes one sentence around the cells that it has, and gives each cell's likeliest values."""
     DescribeModel: _grpc.UnaryUnaryMultiCallable[_inference_pb2.DescribeModelRequest, _inference_pb2.DescribeModelResponse]
     """Loads a model, which proves that it is one, and says where it came from."""
+    DescribeEncoder: _grpc.UnaryUnaryMultiCallable[_inference_pb2.DescribeEncoderRequest, _inference_pb2.DescribeEncoderResponse]
+    """Checks the zip of an encoder's folder, and says what it holds."""
+    JoinMembers: _grpc.UnaryUnaryMultiCallable[_inference_pb2.JoinMembersRequest, _inference_pb2.JoinMembersResponse]
+    """Makes one model of an ensemble's members."""
+    Process: _grpc.UnaryUnaryMultiCallable[_inference_pb2.ProcessRequest, _inference_pb2.ProcessResponse]
+    """Splits, tags and parses a text as UDPipe's `/process` does."""
 
 @_typing.type_check_only
 class InferenceServiceAsyncStub(InferenceServiceStub):
@@ -51,6 +57,12 @@ class InferenceServiceAsyncStub(InferenceServiceStub):
     """Decodes one sentence around the cells that it has, and gives each cell's likeliest values."""
     DescribeModel: _aio.UnaryUnaryMultiCallable[_inference_pb2.DescribeModelRequest, _inference_pb2.DescribeModelResponse]  # type: ignore[assignment]
     """Loads a model, which proves that it is one, and says where it came from."""
+    DescribeEncoder: _aio.UnaryUnaryMultiCallable[_inference_pb2.DescribeEncoderRequest, _inference_pb2.DescribeEncoderResponse]  # type: ignore[assignment]
+    """Checks the zip of an encoder's folder, and says what it holds."""
+    JoinMembers: _aio.UnaryUnaryMultiCallable[_inference_pb2.JoinMembersRequest, _inference_pb2.JoinMembersResponse]  # type: ignore[assignment]
+    """Makes one model of an ensemble's members."""
+    Process: _aio.UnaryUnaryMultiCallable[_inference_pb2.ProcessRequest, _inference_pb2.ProcessResponse]  # type: ignore[assignment]
+    """Splits, tags and parses a text as UDPipe's `/process` does."""
 
 class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
     """Annotates sentences, and keeps recent models loaded. Keeps no records."""
@@ -78,5 +90,29 @@ class InferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_inference_pb2.DescribeModelResponse, _abc.Awaitable[_inference_pb2.DescribeModelResponse]]:
         """Loads a model, which proves that it is one, and says where it came from."""
+
+    @_abc_1.abstractmethod
+    def DescribeEncoder(
+        self,
+        request: _inference_pb2.DescribeEncoderRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_inference_pb2.DescribeEncoderResponse, _abc.Awaitable[_inference_pb2.DescribeEncoderResponse]]:
+        """Checks the zip of an encoder's folder, and says what it holds."""
+
+    @_abc_1.abstractmethod
+    def JoinMembers(
+        self,
+        request: _inference_pb2.JoinMembersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_inference_pb2.JoinMembersResponse, _abc.Awaitable[_inference_pb2.JoinMembersResponse]]:
+        """Makes one model of an ensemble's members."""
+
+    @_abc_1.abstractmethod
+    def Process(
+        self,
+        request: _inference_pb2.ProcessRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_inference_pb2.ProcessResponse, _abc.Awaitable[_inference_pb2.ProcessResponse]]:
+        """Splits, tags and parses a text as UDPipe's `/process` does."""
 
 def add_InferenceServiceServicer_to_server(servicer: InferenceServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

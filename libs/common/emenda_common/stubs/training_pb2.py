@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from emenda_common.stubs import corpus_pb2 as emenda_dot_v1_dot_corpus__pb2
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x65menda/v1/training.proto\x12\temenda.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xa8\x02\n\x0eTrainingInputs\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07licence\x18\x02 \x01(\t\x12\x15\n\rsnapshot_blob\x18\x03 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x04 \x01(\t\x12\x11\n\tbase_blob\x18\x05 \x01(\t\x12)\n\x08settings\x18\x06 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x11\n\tdata_name\x18\x07 \x01(\t\x12\x42\n\rencoder_blobs\x18\x08 \x03(\x0b\x32+.emenda.v1.TrainingInputs.EncoderBlobsEntry\x1a\x33\n\x11\x45ncoderBlobsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"]\n\x12RunTrainingRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12)\n\x06inputs\x18\x03 \x01(\x0b\x32\x19.emenda.v1.TrainingInputs\"\x8a\x01\n\x13RunTrainingResponse\x12&\n\x05state\x18\x01 \x01(\x0e\x32\x17.emenda.v1.AttemptState\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\x12\x0c\n\x04step\x18\x03 \x01(\x05\x12\r\n\x05steps\x18\x04 \x01(\x05\x12\x0b\n\x03log\x18\x05 \x01(\t\x12\x12\n\nmodel_blob\x18\x06 \x01(\t\"3\n\x13StopTrainingRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\"\x16\n\x14StopTrainingResponse*\xb4\x01\n\x0c\x41ttemptState\x12\x1d\n\x19\x41TTEMPT_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15\x41TTEMPT_STATE_WAITING\x10\x01\x12\x19\n\x15\x41TTEMPT_STATE_RUNNING\x10\x02\x12\x16\n\x12\x41TTEMPT_STATE_DONE\x10\x03\x12\x1d\n\x19\x41TTEMPT_STATE_INTERRUPTED\x10\x04\x12\x18\n\x14\x41TTEMPT_STATE_FAILED\x10\x05\x32\xb0\x01\n\x0fTrainingService\x12L\n\x0bRunTraining\x12\x1d.emenda.v1.RunTrainingRequest\x1a\x1e.emenda.v1.RunTrainingResponse\x12O\n\x0cStopTraining\x12\x1e.emenda.v1.StopTrainingRequest\x1a\x1f.emenda.v1.StopTrainingResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x65menda/v1/training.proto\x12\temenda.v1\x1a\x16\x65menda/v1/corpus.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xe3\x02\n\x0eTrainingInputs\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07licence\x18\x02 \x01(\t\x12\x15\n\rsnapshot_blob\x18\x03 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x04 \x01(\t\x12\x11\n\tbase_blob\x18\x05 \x01(\t\x12)\n\x08settings\x18\x06 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x11\n\tdata_name\x18\x07 \x01(\t\x12\x42\n\rencoder_blobs\x18\x08 \x03(\x0b\x32+.emenda.v1.TrainingInputs.EncoderBlobsEntry\x12&\n\tauxiliary\x18\t \x03(\x0b\x32\x13.emenda.v1.Treebank\x12\x11\n\ttext_blob\x18\n \x01(\t\x1a\x33\n\x11\x45ncoderBlobsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"]\n\x12RunTrainingRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12)\n\x06inputs\x18\x03 \x01(\x0b\x32\x19.emenda.v1.TrainingInputs\"\x8a\x01\n\x13RunTrainingResponse\x12&\n\x05state\x18\x01 \x01(\x0e\x32\x17.emenda.v1.AttemptState\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\x12\x0c\n\x04step\x18\x03 \x01(\x05\x12\r\n\x05steps\x18\x04 \x01(\x05\x12\x0b\n\x03log\x18\x05 \x01(\t\x12\x12\n\nmodel_blob\x18\x06 \x01(\t\"3\n\x13StopTrainingRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\"\x16\n\x14StopTrainingResponse*\xb4\x01\n\x0c\x41ttemptState\x12\x1d\n\x19\x41TTEMPT_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15\x41TTEMPT_STATE_WAITING\x10\x01\x12\x19\n\x15\x41TTEMPT_STATE_RUNNING\x10\x02\x12\x16\n\x12\x41TTEMPT_STATE_DONE\x10\x03\x12\x1d\n\x19\x41TTEMPT_STATE_INTERRUPTED\x10\x04\x12\x18\n\x14\x41TTEMPT_STATE_FAILED\x10\x05\x32\xb0\x01\n\x0fTrainingService\x12L\n\x0bRunTraining\x12\x1d.emenda.v1.RunTrainingRequest\x1a\x1e.emenda.v1.RunTrainingResponse\x12O\n\x0cStopTraining\x12\x1e.emenda.v1.StopTrainingRequest\x1a\x1f.emenda.v1.StopTrainingResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,20 +35,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TRAININGINPUTS_ENCODERBLOBSENTRY']._loaded_options = None
   _globals['_TRAININGINPUTS_ENCODERBLOBSENTRY']._serialized_options = b'8\001'
-  _globals['_ATTEMPTSTATE']._serialized_start=682
-  _globals['_ATTEMPTSTATE']._serialized_end=862
-  _globals['_TRAININGINPUTS']._serialized_start=70
-  _globals['_TRAININGINPUTS']._serialized_end=366
-  _globals['_TRAININGINPUTS_ENCODERBLOBSENTRY']._serialized_start=315
-  _globals['_TRAININGINPUTS_ENCODERBLOBSENTRY']._serialized_end=366
-  _globals['_RUNTRAININGREQUEST']._serialized_start=368
-  _globals['_RUNTRAININGREQUEST']._serialized_end=461
-  _globals['_RUNTRAININGRESPONSE']._serialized_start=464
-  _globals['_RUNTRAININGRESPONSE']._serialized_end=602
-  _globals['_STOPTRAININGREQUEST']._serialized_start=604
-  _globals['_STOPTRAININGREQUEST']._serialized_end=655
-  _globals['_STOPTRAININGRESPONSE']._serialized_start=657
-  _globals['_STOPTRAININGRESPONSE']._serialized_end=679
-  _globals['_TRAININGSERVICE']._serialized_start=865
-  _globals['_TRAININGSERVICE']._serialized_end=1041
+  _globals['_ATTEMPTSTATE']._serialized_start=765
+  _globals['_ATTEMPTSTATE']._serialized_end=945
+  _globals['_TRAININGINPUTS']._serialized_start=94
+  _globals['_TRAININGINPUTS']._serialized_end=449
+  _globals['_TRAININGINPUTS_ENCODERBLOBSENTRY']._serialized_start=398
+  _globals['_TRAININGINPUTS_ENCODERBLOBSENTRY']._serialized_end=449
+  _globals['_RUNTRAININGREQUEST']._serialized_start=451
+  _globals['_RUNTRAININGREQUEST']._serialized_end=544
+  _globals['_RUNTRAININGRESPONSE']._serialized_start=547
+  _globals['_RUNTRAININGRESPONSE']._serialized_end=685
+  _globals['_STOPTRAININGREQUEST']._serialized_start=687
+  _globals['_STOPTRAININGREQUEST']._serialized_end=738
+  _globals['_STOPTRAININGRESPONSE']._serialized_start=740
+  _globals['_STOPTRAININGRESPONSE']._serialized_end=762
+  _globals['_TRAININGSERVICE']._serialized_start=948
+  _globals['_TRAININGSERVICE']._serialized_end=1124
 # @@protoc_insertion_point(module_scope)

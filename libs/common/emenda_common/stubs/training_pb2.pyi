@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from emenda_common.stubs import corpus_pb2 as _corpus_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
@@ -84,6 +85,8 @@ class TrainingInputs(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     DATA_NAME_FIELD_NUMBER: _builtins.int
     ENCODER_BLOBS_FIELD_NUMBER: _builtins.int
+    AUXILIARY_FIELD_NUMBER: _builtins.int
+    TEXT_BLOB_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     licence: _builtins.str
     snapshot_blob: _builtins.str
@@ -91,12 +94,16 @@ class TrainingInputs(_message.Message):
     base_blob: _builtins.str
     data_name: _builtins.str
     """What the model is to call its training data; by default, the corpus."""
+    text_blob: _builtins.str
+    """The corpus's unannotated sentences, for an engine that learns word vectors from them."""
     @_builtins.property
     def settings(self) -> _struct_pb2.Struct: ...
     @_builtins.property
     def encoder_blobs(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """For each shared encoder that the settings name, a zip of its folder."""
 
+    @_builtins.property
+    def auxiliary(self) -> _containers.RepeatedCompositeFieldContainer[_corpus_pb2.Treebank]: ...
     def __init__(
         self,
         *,
@@ -108,10 +115,12 @@ class TrainingInputs(_message.Message):
         settings: _struct_pb2.Struct | None = ...,
         data_name: _builtins.str = ...,
         encoder_blobs: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        auxiliary: _abc.Iterable[_corpus_pb2.Treebank] | None = ...,
+        text_blob: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_blob", b"base_blob", "corpus", b"corpus", "data_name", b"data_name", "encoder_blobs", b"encoder_blobs", "lexicon_blob", b"lexicon_blob", "licence", b"licence", "settings", b"settings", "snapshot_blob", b"snapshot_blob"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auxiliary", b"auxiliary", "base_blob", b"base_blob", "corpus", b"corpus", "data_name", b"data_name", "encoder_blobs", b"encoder_blobs", "lexicon_blob", b"lexicon_blob", "licence", b"licence", "settings", b"settings", "snapshot_blob", b"snapshot_blob", "text_blob", b"text_blob"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

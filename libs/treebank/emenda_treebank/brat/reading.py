@@ -10,13 +10,13 @@ from typing import IO
 
 from emenda_treebank.brat.spelling import (
     ROOT,
-    features_of,
     fields_of,
     from_type,
     note_of,
     on_one_line,
 )
 from emenda_treebank.errors import InputError, Notes
+from emenda_treebank.labels import read_features
 from emenda_treebank.lines import read_lines
 from emenda_treebank.sentence import MISSING, Row, Sentence, compose
 from emenda_treebank.structure import tree_fault
@@ -76,7 +76,7 @@ class Drawing:
             lemma, xpos, feats = self._morphology(span, word, notes)
             annotation.append((lemma, from_type(span.kind), xpos, feats, head, deprel))
         drawn = replace(sentence.with_annotation(annotation), line=self.line)
-        if fault := tree_fault(drawn):
+        if drawn != sentence and (fault := tree_fault(drawn)):
             raise InputError.at(self.source, self.spans[int(fault[0].id) - 1].arc_line, fault[1])
         return drawn
 
@@ -104,13 +104,13 @@ class Drawing:
             old if fields.get(name) in (None, on_one_line(old)) else fields[name]
             for name, old in (("lemma", word.lemma), ("xpos", word.xpos))
         )
-        before = features_of(word.feats)
+        before = read_features(word.feats)
         features = span.features if self.holds_features else before | span.features
         if (added := fields.get("feats", MISSING)) != MISSING:
-            if len(features_of(added)) != len(added.split("|")):
+            if len(read_features(added)) != len(added.split("|")):
                 cause = f"the note on {span.form!r} should say feats=Name=Value, not {added!r}."
                 raise InputError.at(self.source, span.line, cause)
-            features = features | features_of(added)
+            features = features | read_features(added)
         if features == before:
             return lemma, xpos, word.feats
         items = (f"{name}={features[name]}" for name in sorted(features, key=str.lower))

@@ -47,12 +47,6 @@ def on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def features_of(feats: str) -> dict[str, str]:
-    """The features that can be attributes: those with a name and a value, once each."""
-    pairs = (item.partition("=") for item in feats.split("|"))
-    return {name: value for name, _, value in pairs if name and value}
-
-
 def note_of(word: Row) -> str:
     return on_one_line(f"lemma={word.lemma} xpos={word.xpos}")
 

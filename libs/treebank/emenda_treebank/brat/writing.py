@@ -7,11 +7,11 @@ from itertools import chain
 from emenda_treebank.brat.spelling import (
     ROOT,
     UNLABELLED,
-    features_of,
     note_of,
     on_one_line,
     to_type,
 )
+from emenda_treebank.labels import read_features
 from emenda_treebank.sentence import MISSING, Sentence
 from emenda_treebank.validation import registered_labels
 
@@ -72,7 +72,7 @@ def _document(sentences: Sequence[Sentence]) -> tuple[str, str]:
         names = [span(ROOT, ROOT, f"sent_id={on_one_line(sentence.sent_id or '')}")]
         for word in sentence.words:
             names.append(span(to_type(word.upos), on_one_line(word.form), note_of(word)))
-            for feature, value in features_of(word.feats).items():
+            for feature, value in read_features(word.feats).items():
                 add("A", f"{to_type(feature)} {names[-1]} {to_type(value)}")
         for word, name in zip(sentence.words, names[1:], strict=True):
             if word.head != MISSING:
@@ -89,7 +89,7 @@ def _configuration(sentences: Iterable[Sentence], language: str) -> Iterator[tup
             tags.add(word.upos)
             if word.head != MISSING:
                 relations.add(word.deprel)
-            for feature, value in features_of(word.feats).items():
+            for feature, value in read_features(word.feats).items():
                 features[feature].add(value)
 
     def types(labels: Iterable[str]) -> list[str]:

@@ -14,6 +14,8 @@ from emenda_treebank.splitting.words import WordCuts, spelt_like
 from emenda_treebank.text_settings import TextSettings
 
 FORMAT = 1
+MAX_TRAINING_WORDS = 100_000
+"""Of a larger treebank, only the first so many words are learned from."""
 
 
 class Token(NamedTuple):
@@ -57,6 +59,8 @@ class Splitter:
         tokens: list[Token] = []
         ends, position = set(), 0
         for sentence in sentences:
+            if len(tokens) > MAX_TRAINING_WORDS:
+                break
             for form, words, spaced in _tokens_of(sentence):
                 tokens.append(Token(position, position + len(form), words))
                 parts.append(form + " " * spaced)

@@ -17,7 +17,14 @@ function fieldsOf(form) {
   const fields = {};
   const files = new FormData();
   for (const field of form.elements) {
-    if (!(field instanceof HTMLInputElement || field instanceof HTMLSelectElement)) continue;
+    if (
+      !(
+        field instanceof HTMLInputElement ||
+        field instanceof HTMLSelectElement ||
+        field instanceof HTMLTextAreaElement
+      )
+    )
+      continue;
     if (!field.name || field.dataset.was === field.value) continue;
     if (field instanceof HTMLInputElement && field.files) {
       for (const file of field.files) files.append("file", file);
@@ -50,6 +57,15 @@ function nested(/** @type {Record<string, any>} */ fields) {
  */
 async function send(form, asked) {
   const { fields, files } = fieldsOf(form);
+  for (const file of files.values()) {
+    if (!(file instanceof File)) continue;
+    await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => {
+        throw new Error(`${file.name} has changed since you chose it. Choose it again.`);
+      });
+  }
   const [method = "", pattern = ""] = (asked.call ?? "").split(" ");
   /** @param {string} text */
   const filled = (text) => text.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(fields[name]));

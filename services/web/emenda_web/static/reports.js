@@ -1,6 +1,7 @@
 // Says what became of a form.
 
 import { h } from "./dom.js";
+import { Sentence } from "./editor/sentence.js";
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -37,6 +38,7 @@ export function reportOf(pattern, answer) {
       }),
     answer.differences?.length > 0 &&
       h("ul", { class: "differences" }, answer.differences.map(difference)),
+    answer.preview?.length > 0 && h("ol", { class: "previewed" }, answer.preview.map(previewed)),
     notes.length > 0 &&
       h(
         "ul",
@@ -59,5 +61,18 @@ function difference({ kind, sent_id, queued, stretches }) {
     {},
     h("span", { class: "faint" }, h("bdi", {}, sent_id), ` · ${fate}`),
     h("p", { dir: "auto", class: "text" }, words),
+  );
+}
+
+/** A sentence's words, and under them its transcription where that differs. */
+function previewed(/** @type {string} */ conllu) {
+  const sentence = new Sentence(conllu);
+  const words = sentence.ids.map((word) => h("span", {}, sentence.get(word, "form")));
+  const written = sentence.comments.find((line) => line.startsWith("# transcription ="));
+  return h(
+    "li",
+    {},
+    h("p", { dir: "auto", class: "text row" }, words),
+    written && h("small", { dir: "auto" }, written.slice(written.indexOf("=") + 1)),
   );
 }

@@ -1,4 +1,4 @@
-"""The editor, accounts and what corpora share."""
+"""The editor, accounts, raw text, and what corpora share or learn from."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -57,6 +57,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("corpus", "user"),
     )
     op.create_table(
+        "publications",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("corpus", "name"),
+    )
+    op.create_table(
+        "run_parts",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("licence", sa.Text(), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("corpus", "key", "kind", "name"),
+    )
+    op.create_table(
         "shared",
         sa.Column("corpus", sa.Text(), nullable=False),
         sa.Column("label", sa.Text(), nullable=False),
@@ -80,6 +96,21 @@ def upgrade() -> None:
     )
     op.create_index("users_by_name", "users", ["name"], unique=True)
     op.create_index("users_by_subject", "users", ["subject"], unique=True)
+    op.create_table(
+        "auxiliaries",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("licence", sa.Text(), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.Column("sentences", sa.Integer(), nullable=False),
+        sa.Column("words", sa.Integer(), nullable=False),
+        sa.Column("rules", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus"],
+            ["corpora.corpus"],
+        ),
+        sa.PrimaryKeyConstraint("corpus", "name"),
+    )
     op.create_table(
         "claims",
         sa.Column("corpus", sa.Text(), nullable=False),
@@ -139,6 +170,8 @@ def upgrade() -> None:
         "drawn", sa.Column("twice", sa.Boolean(), nullable=False, server_default=sa.false())
     )
     op.add_column("drawn", sa.Column("readings", sa.Integer(), nullable=False, server_default="0"))
+    op.add_column("files", sa.Column("digest", sa.Text(), nullable=True))
+    op.add_column("files", sa.Column("splitter", sa.String(), nullable=True))
     op.add_column(
         "revisions", sa.Column("aside", sa.Boolean(), nullable=False, server_default=sa.false())
     )
@@ -150,6 +183,7 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("treebank", sa.Text(), nullable=True))
     op.add_column("runs", sa.Column("seconds", sa.Double(), nullable=False, server_default="0"))
     op.add_column("runs", sa.Column("followed_at", sa.DateTime(timezone=True), nullable=True))
+    op.add_column("runs", sa.Column("member", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("sentences", sa.Column("place", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("sentences", sa.Column("part", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("sentences", sa.Column("former_status", sa.Text(), nullable=True))

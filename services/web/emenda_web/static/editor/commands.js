@@ -33,6 +33,7 @@ function note({ draft, corpus, user }) {
     fields: [["Note", ""]],
     verb: "Add",
     act: ([text = ""]) => {
+      if (!text.trim()) throw new Error("The note is empty.");
       corpus.mark(draft, "note", text);
       draft.opened.notes.push({ author: user, text, created_at: new Date().toISOString() });
       draft.dispatchEvent(new Event("news"));
@@ -96,15 +97,11 @@ export const GROUPS = {
   "Words and sentences": [
     editing("w", "Respell the word", respell),
     editing("k", "Split the word", splitWord),
-    editing("m", "Merge with the next word", ({ corpus, draft, word }) =>
-      corpus.changeWords(draft, { change: "merge", word }),
-    ),
+    editing("m", "Merge with the next word", (editor) => editor.changeWords({ change: "merge" })),
     editing("u", "Multiword token", editToken),
     editing("i", "Insert a word after", (editor) => insert(editor, "after")),
     editing("I", "Insert a word before", (editor) => insert(editor, "before")),
-    editing("Delete W", "Delete the word", ({ corpus, draft, word }) =>
-      corpus.changeWords(draft, { change: "delete", word }),
-    ),
+    editing("Delete W", "Delete the word", (editor) => editor.changeWords({ change: "delete" })),
     editing("S", "Split the sentence before the word", (editor) => redivide(editor, editor.word)),
     editing("M", "Merge with the next sentence", (editor) => redivide(editor, 0)),
   ],

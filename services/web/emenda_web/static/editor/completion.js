@@ -86,21 +86,30 @@ export function completions(draft, word, column, labels, typed) {
   if (text === MISSING) return [nothing];
   const inSentence = draft.sentence.ids.map((each) => draft.sentence.get(each, column));
   const known = [...runnersUp.map(({ value }) => value), ...(labels[column] ?? []), ...inSentence];
+  // With nothing typed, Enter changes nothing.
+  const kept = text ? [] : [{ value: current, label: "as it is" }];
   if (column === "feats") {
     const inventory = known.flatMap((each) => each.split("|")).filter((each) => each !== MISSING);
     const bundles = runnersUp.map((each) => ({ ...each, label: each.value.replaceAll("|", " ") }));
-    return [...(text ? [] : bundles), ...features(current, inventory, text)].slice(0, SHOWN);
+    return [...kept, ...(text ? [] : bundles), ...features(current, inventory, text)].slice(
+      0,
+      SHOWN,
+    );
   }
   if (!labels[column]) {
     const others = runnersUp.filter(({ value }) => value !== text);
     return [text ? { value: text, label: text } : nothing, ...others].slice(0, SHOWN);
   }
   const found = fitting(
-    known.filter((each) => each !== MISSING),
+    known.filter((each) => each !== MISSING && (text || each !== current)),
     text,
   ).map((value) => runnersUp.find((each) => each.value === value) ?? { value, label: value });
   // A corpus makes its XPOS tags up as it goes.
   const coined = column === "xpos" && text && !found.some(({ value }) => value === text);
   const value = text.replace(/\s+/g, "");
-  return [...found.slice(0, SHOWN), ...(coined ? [{ value, label: `${value} (new)` }] : [])];
+  return [
+    ...kept,
+    ...found.slice(0, SHOWN - kept.length),
+    ...(coined ? [{ value, label: `${value} (new)` }] : []),
+  ];
 }

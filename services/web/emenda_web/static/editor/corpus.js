@@ -136,7 +136,9 @@ export class Corpus {
    */
   consult(draft) {
     if (this.#consulting.has(draft)) return;
-    const asking = this.#ask(draft).catch(() => {}); // editing goes on without them
+    const asking = this.#ask(draft).catch(() => {
+      draft.check = null; // editing goes on without them, and they are asked again later
+    });
     this.#consulting.set(draft, asking);
     asking.then(() => {
       this.#consulting.delete(draft);

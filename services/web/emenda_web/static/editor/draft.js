@@ -32,6 +32,9 @@ export class Draft extends EventTarget {
     super();
     this.opened = opened;
     this.standing = opened.standing;
+    /** Whether its tree has been accepted, so that no pass is left to come. */
+    this.hasBeenDone =
+      ["corrected", "gold"].includes(opened.status) || opened.standing.state === "read";
     this.id = opened.standing.sent_id;
     this.basedOn = opened.standing.revision;
     this.readings = opened.readings.map((each) => new Sentence(each.conllu).withoutPlainDeps());
@@ -125,6 +128,7 @@ export class Draft extends EventTarget {
    * @param {boolean} [whole] Whether the person vouches for every cell.
    */
   settle(whole) {
+    this.hasBeenDone ||= Boolean(whole);
     for (const word of whole ? this.sentence.ids : []) {
       for (const column of PREDICTED) this.#pin(word, column);
     }

@@ -19,7 +19,7 @@ import { respell } from "./words.js";
 
 /** @type {Pass[]} */
 export const PASSES = ["both", "morphology", "syntax"];
-const RETRY_MS = 2000;
+const RETRY_MS = 300;
 /** @type {Partial<Record<Column, string>>} */
 const HINTS = {
   feats: "Type values, as: abl pl. A minus takes one away.",
@@ -38,7 +38,7 @@ export class Editor {
   pointing = null;
   /** @type {Pass} */
   pass = "both";
-  /** Whether the person is between two sentences, where a key must not fall on either. */
+  /** Whether the sentence is about to be replaced, so that a key must not fall on it. */
   moving = false;
   /** @type {string[]} */
   #trail = [];
@@ -130,7 +130,7 @@ export class Editor {
     }
   }
 
-  /** On to the next sentence that needs work, waiting out a lost connection. */
+  /** On to the next sentence that needs work. */
   async advance() {
     this.moving = true;
     try {
@@ -143,10 +143,9 @@ export class Editor {
       this.#arrive(null);
     } catch (error) {
       if (!(error instanceof Refusal && error.passing)) throw error;
-      const [from, sequence] = [this.shown, this.shown?.sequence];
-      const stillWaiting = () => this.shown === from && from?.sequence === sequence;
-      this.view.say(`${error.message} The next sentence will come when it can.`);
-      setTimeout(() => stillWaiting() && this.attempt(() => this.advance()), RETRY_MS);
+      // No retry of its own: a sentence that came unasked could be accepted unseen.
+      this.draw();
+      throw new Error(`${error.message} The next sentence cannot be fetched: try again shortly.`);
     } finally {
       this.moving = false;
     }
@@ -154,8 +153,7 @@ export class Editor {
 
   async accept() {
     const { draft, corpus } = this;
-    const firstPass =
-      this.pass === "morphology" && !["corrected", "gold"].includes(draft.opened.status);
+    const firstPass = this.pass === "morphology" && !draft.hasBeenDone;
     if (firstPass) draft.confirm(draft.sentence.ids, MORPHOLOGY);
     else if (!draft.sentence.isTree) {
       const fault = draft.check?.findings.find(({ blocks }) => blocks);
@@ -242,10 +240,38 @@ export class Editor {
     if (draft !== this.shown || !settled || sequence !== draft.sequence) return;
     const { revision, state, holders } = draft.standing;
     const outdated = standing.revision !== revision || standing.state !== state;
-    if (outdated && !this.view.isAsking) await this.go(draft.id, { fresh: true });
-    else if (!outdated && `${standing.holders}` !== `${holders}`) {
+    if (outdated) await this.reload();
+    else if (`${standing.holders}` !== `${holders}`) {
       draft.standing = standing;
       this.draw();
+    }
+  }
+
+  /** Shows the server's version of the sentence, at a moment when no typing is under way. */
+  async reload() {
+    const { draft, corpus } = this;
+    const idle = () => !(this.moving || this.view.isAsking || corpus.unsent.includes(draft.id));
+    while (draft === this.shown) {
+      const { sequence } = draft;
+      const fresh = idle() && (await corpus.open(draft.id));
+      if (fresh && draft === this.shown && idle() && sequence === draft.sequence) {
+        this.queue.keep(fresh);
+        return this.#arrive(fresh);
+      }
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    }
+  }
+
+  /**
+   * No key counts meanwhile: the answer takes the place of the whole sentence.
+   * @param {{change: string, form?: string, words?: string[]}} asked
+   */
+  async changeWords(asked) {
+    this.moving = true;
+    try {
+      await this.corpus.changeWords(this.draft, { ...asked, word: this.word });
+    } finally {
+      this.moving = false;
     }
   }
 
@@ -352,6 +378,10 @@ export class Editor {
       label: `${NAMES[column]} of ${draft.sentence.get(word, "form")}`,
       initial: corpus.labels[column] || value === MISSING ? "" : value,
       hint: HINTS[column] ?? "",
+      nothing: (typed) =>
+        /(^|\s)-/.test(typed) && column === "feats"
+          ? "The word has no such feature."
+          : "The corpus has no such label. A manager can add one in its settings.",
       complete: (typed) => completions(draft, word, column, corpus.labels, typed),
       done: (chosen) => {
         byId("grid").focus({ preventScroll: true });

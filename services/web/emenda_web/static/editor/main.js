@@ -1,5 +1,6 @@
 // Starts the editor.
 
+import { Refusal } from "../api.js";
 import { byId } from "../dom.js";
 import { Outbox } from "../outbox.js";
 import { countActiveTime } from "./clock.js";
@@ -11,6 +12,7 @@ import { drawHeading, drawProgress, drawSaves } from "./notices.js";
 import { Queue } from "./queue.js";
 
 const LOOK_AGAIN_MS = 30_000;
+const RETRY_MS = 2000;
 const WITHOUT_A_SENTENCE = ["q", "?", "p", "Backspace"];
 
 const { user = "", corpus: name = "", mayEdit } = document.body.dataset;
@@ -34,6 +36,7 @@ function press(event) {
   const target = event.target instanceof Element ? event.target : document.body;
   const key = keyOf(event);
   const native = target.closest("a, button") && ["Enter", "Space"].includes(key);
+  if (key === "Escape" && !editor.pointing) editor.view.say("");
   if (native || target.closest("dialog, input") || ["Tab", "Shift", ""].includes(key)) return;
   if (editor.moving || (event.repeat && ["Enter", "s", "Delete", "m"].includes(key))) {
     event.preventDefault();
@@ -69,8 +72,8 @@ async function delivered({ url, standing }) {
   drawProgress(editor);
   if (standing.state === "conflict") {
     queue.forget(id);
+    if (id === editor.shown?.id && !editor.shown.opened.conflict) await editor.reload();
     if (id !== editor.shown?.id) conflicts.add(id);
-    else if (!editor.shown.opened.conflict) await editor.go(id, { fresh: true });
   } else {
     conflicts.delete(id);
     const draft = await queue.loaded(id);
@@ -78,6 +81,7 @@ async function delivered({ url, standing }) {
     const revision = standing.stint === draft?.stint ? standing.revision : draft?.standing.revision;
     if (draft) draft.standing = { ...standing, revision: revision ?? 0 };
     if (draft && draft === editor.shown) drawHeading(editor);
+    if (editor.shown && !editor.shown.check) corpus.consult(editor.shown);
   }
   drawSaves(editor, conflicts);
 }
@@ -105,7 +109,18 @@ async function start() {
   await Promise.all([corpus.loadLabels(), queue.load()]);
   const first =
     asked.get("sentence") ?? ((!corpus.mayEdit || asked.has("browse")) && queue.list[0]?.sent_id);
-  await (first ? editor.go(first) : editor.advance());
+  const sentId = first || (await queue.next());
+  await (sentId ? editor.go(sentId) : editor.advance());
+}
+
+async function startPatiently() {
+  try {
+    await start();
+  } catch (error) {
+    if (error instanceof Refusal && error.passing)
+      setTimeout(() => editor.attempt(startPatiently), RETRY_MS);
+    throw error;
+  }
 }
 
 document.addEventListener("keydown", press);
@@ -122,4 +137,4 @@ outbox.addEventListener("delivered", (event) =>
 );
 setInterval(() => lookAgain().catch(() => {}), LOOK_AGAIN_MS);
 followMouse(editor);
-editor.attempt(start);
+editor.attempt(startPatiently);

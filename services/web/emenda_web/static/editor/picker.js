@@ -4,16 +4,20 @@ import { h } from "../dom.js";
 
 /** @import { Completion } from "./completion.js" */
 
+/** Closes the picker that is open, if one is. */
+export let closePicker = () => {};
+
 /**
  * @param {object} asked
  * @param {HTMLElement} asked.beside
  * @param {string} asked.label
  * @param {string} asked.initial
  * @param {string} asked.hint Shown below the completions.
+ * @param {(typed: string) => string} asked.nothing Says why there is no completion.
  * @param {(typed: string) => Completion[]} asked.complete
  * @param {(value: string | null) => void} asked.done
  */
-export function pick({ beside, label, initial, hint, complete, done }) {
+export function pick({ beside, label, initial, hint, nothing, complete, done }) {
   /** @type {Completion[]} */
   let options = [];
   let active = 0;
@@ -66,9 +70,7 @@ export function pick({ beside, label, initial, hint, complete, done }) {
     input.ariaExpanded = String(options.length > 0);
     input.setAttribute("aria-activedescendant", options.length ? `completion-${active}` : "");
     const unknown = !options.length && input.value.trim();
-    note.textContent = unknown
-      ? "The corpus has no such label. A manager can add one in its settings."
-      : hint;
+    note.textContent = unknown ? nothing(input.value) : hint;
   }
 
   function search() {
@@ -78,7 +80,9 @@ export function pick({ beside, label, initial, hint, complete, done }) {
   }
 
   input.addEventListener("input", search);
-  input.addEventListener("blur", () => document.hasFocus() && close(null));
+  // What was typed is kept, as in a spreadsheet, when the person clicks elsewhere.
+  closePicker = () => close(input.value === initial ? null : (options[active]?.value ?? null));
+  input.addEventListener("blur", () => document.hasFocus() && closePicker());
   input.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: options.length - 1 }[event.key];
     if (event.isComposing) return;
@@ -86,7 +90,7 @@ export function pick({ beside, label, initial, hint, complete, done }) {
       active = (active + step) % (options.length || 1);
       draw();
     } else if (event.key === "Escape") close(null);
-    else if (event.key !== "Enter") return;
+    else if (event.key !== "Enter" && event.key !== "Tab") return;
     else if (options[active]) close(options[active]?.value ?? null);
     event.preventDefault();
     event.stopPropagation();
@@ -94,8 +98,10 @@ export function pick({ beside, label, initial, hint, complete, done }) {
   (beside.closest("main") ?? document.body).append(box);
   const place = beside.getBoundingClientRect();
   box.style.left = `${scrollX + Math.max(8, Math.min(place.left, innerWidth - box.offsetWidth - 24))}px`;
-  box.style.top = `${scrollY + place.bottom}px`;
   search();
+  const upwards = place.bottom + box.offsetHeight > innerHeight && place.top > box.offsetHeight;
+  box.style.top = `${scrollY + (upwards ? place.top : place.bottom)}px`;
+  box.classList.toggle("upwards", upwards);
   input.focus();
   input.select();
 }

@@ -3,7 +3,8 @@
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
 
 export class Pointing {
-  #digits = "";
+  /** A number that another digit may still follow. */
+  digits = "";
 
   /**
    * @param {"head" | "jump"} purpose
@@ -32,14 +33,15 @@ export class Pointing {
   press(key, step) {
     if (key === "Enter") return this.at;
     if (/^\d$/.test(key)) {
-      this.#digits += key;
-      const number = Number(this.#digits);
-      if (number > this.words) this.#digits = "";
+      this.digits += key;
+      const number = Number(this.digits);
+      if (number > this.words) this.digits = "";
       else if (number === 0 || number * 10 > this.words) return number;
       else this.at = number;
       return null;
     }
-    this.#digits = "";
+    if (this.digits && !step) return null; // the person may think that the number is taken
+    this.digits = "";
     this.at = Math.max(1, Math.min(this.at + step, this.words));
     const word = key.length === 1 && LETTERS.includes(key) ? this.first + LETTERS.indexOf(key) : 0;
     return word && word <= this.words ? word : null;

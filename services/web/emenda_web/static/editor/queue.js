@@ -62,6 +62,11 @@ export class Queue {
     return loading;
   }
 
+  /** @param {Draft} draft */
+  keep(draft) {
+    this.#drafts.set(draft.id, Promise.resolve(draft));
+  }
+
   /** @param {string} sentId */
   loaded(sentId) {
     return this.#drafts.get(sentId);

@@ -146,11 +146,16 @@ export function comparison(title, sentence, other, ...actions) {
   /** @param {Column} column */
   const differs = (column) => sentence.ids.some((word) => differing.has(cell(word, column)));
   const sometimes = /** @type {Column[]} */ (["xpos", "feats", "gloss"]).filter(differs);
-  const draw = () =>
+  const draw = () => {
     drawSheet(sheet, sentence, {
       columns: ["form", "lemma", "upos", ...sometimes, "head", "deprel"],
       marks: (word, column) => (differing.has(cell(word, column)) ? ["differs"] : []),
     });
+    const word = sentence.ids.find((each) => sheet.querySelector(`.differs[data-word="${each}"]`));
+    const box = sheet.querySelector(`td[data-word="${word}"]`)?.getBoundingClientRect();
+    const frame = sheet.getBoundingClientRect();
+    if (box) sheet.scrollLeft += (box.left + box.right - frame.left - frame.right) / 2;
+  };
   return {
     element: h(
       "div",

@@ -23,6 +23,12 @@ export function when(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** The cells that a person had set, or undefined for all. */
+function pinsOf(/** @type {Revision} */ { kind, pinned }) {
+  if (kind === "done") return undefined;
+  return kind === "predicted" ? [] : pinned?.split(" ").filter(Boolean);
+}
+
 /** @param {Editor} editor */
 export async function showHistory(editor) {
   const { draft, corpus } = editor;
@@ -33,7 +39,7 @@ export async function showHistory(editor) {
     title: `${each.number}. ${KINDS[each.kind]}${each.accepted && each.kind === "done" ? " (in use)" : ""}`,
     facts: [each.annotator, when(each.created_at)].filter(Boolean).join(", "),
     sentence: new Sentence(each.conllu).withoutPlainDeps(),
-    byModel: each.kind === "predicted",
+    pinned: pinsOf(each),
   }));
   if (draft.opened.shown) {
     const sentence = new Sentence(draft.opened.shown).withoutPlainDeps();
@@ -41,7 +47,7 @@ export async function showHistory(editor) {
       title: "Pre-annotation",
       facts: `round ${draft.opened.round}`,
       sentence,
-      byModel: true,
+      pinned: [],
     });
   }
   entries.reverse();
@@ -50,7 +56,7 @@ export async function showHistory(editor) {
     const entry = entries[list.selectedIndex];
     if (!entry || !editor.editable) return;
     dialog.close();
-    draft.replace(entry.sentence, entry.byModel ? [] : undefined);
+    draft.replace(entry.sentence, entry.pinned);
   };
   const look = () => {
     const entry = entries[list.selectedIndex];
@@ -95,6 +101,7 @@ export function showConflict(editor) {
   const { draft, corpus } = editor;
   if (!draft.opened.conflict || document.querySelector("dialog.conflict")) return;
   const mine = new Sentence(draft.opened.conflict.conllu).withoutPlainDeps();
+  const pinned = pinsOf(draft.opened.conflict);
   const theirs = draft.sentence;
   /** @param {() => void} act */
   const settling = (act) => () => {
@@ -114,7 +121,7 @@ export function showConflict(editor) {
       !closed &&
         button(
           "Keep mine",
-          settling(() => draft.replace(mine)),
+          settling(() => draft.replace(mine, pinned)),
           { class: "primary" },
         ),
     ),

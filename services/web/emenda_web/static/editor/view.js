@@ -3,6 +3,7 @@
 import { button, byId, h, show } from "../dom.js";
 import { drawEnd, drawHeading, drawProgress, drawReadings } from "./notices.js";
 import { drawFindings, drawPrecedents, drawRunnersUp } from "./panels.js";
+import { closePicker } from "./picker.js";
 import { cell } from "./sentence.js";
 import { drawSheet, runningText } from "./sheet.js";
 
@@ -38,7 +39,7 @@ export class View {
     const { shown } = this.editor;
     byId("desk").hidden = !shown;
     byId("end").hidden = Boolean(shown);
-    document.querySelector(".picker")?.remove();
+    closePicker();
     byId("sheet").scrollLeft = 0;
     scrollTo(0, 0);
     if (shown) drawReadings(this.editor);
@@ -163,7 +164,9 @@ export class View {
                 "?",
               ]
             : "Which word?",
-          " Type its letter or number, or click it.",
+          pointing.digits
+            ? ` ${pointing.digits}… Type another digit, or Enter.`
+            : " Type its letter or number, or click it.",
         ),
         forHead &&
           h(

@@ -9,25 +9,25 @@ const wordsIn = (text = "") => text.split(/\s+/).filter(Boolean);
 
 /** @param {Editor} editor */
 export function respell(editor) {
-  const { draft, word, corpus } = editor;
+  const { draft, word } = editor;
   ask({
     title: "Respell the word",
     fields: [["Spelling", draft.sentence.get(word, "form")]],
     verb: "Respell",
-    act: ([form = ""]) => corpus.changeWords(draft, { change: "respell", word, form }),
+    act: ([form = ""]) => editor.changeWords({ change: "respell", form }),
   });
 }
 
 /** @param {Editor} editor */
 export function splitWord(editor) {
-  const { draft, word, corpus } = editor;
+  const { draft, word } = editor;
   ask({
     title: "Split the word",
     fields: [
       ["Type a space at each place where it is to be split", draft.sentence.get(word, "form")],
     ],
     verb: "Split",
-    act: ([text]) => corpus.changeWords(draft, { change: "split", word, words: wordsIn(text) }),
+    act: ([text]) => editor.changeWords({ change: "split", words: wordsIn(text) }),
   });
 }
 
@@ -36,18 +36,17 @@ export function splitWord(editor) {
  * @param {"before" | "after"} change
  */
 export function insert(editor, change) {
-  const { draft, word, corpus } = editor;
   ask({
     title: `Insert a word ${change} this one`,
     fields: [["The word", ""]],
     verb: "Insert",
-    act: ([form = ""]) => corpus.changeWords(draft, { change, word, form }),
+    act: ([form = ""]) => editor.changeWords({ change, form }),
   });
 }
 
 /** @param {Editor} editor */
 export function editToken(editor) {
-  const { draft, word, corpus } = editor;
+  const { draft, word } = editor;
   const { sentence } = draft;
   const token = sentence.multiwordTokens.find(({ first, last }) => first <= word && word <= last);
   const forms = sentence.ids
@@ -62,13 +61,9 @@ export function editToken(editor) {
       ["As the text spells it", token?.form ?? forms.join("")],
     ],
     verb: "Set",
-    act: ([text, form = ""]) =>
-      corpus.changeWords(draft, { change: "token", word, form, words: wordsIn(text) }),
+    act: ([text, form = ""]) => editor.changeWords({ change: "token", form, words: wordsIn(text) }),
     ...(token && {
-      other: [
-        "Make them separate tokens",
-        () => corpus.changeWords(draft, { change: "ungroup", word }),
-      ],
+      other: ["Make them separate tokens", () => editor.changeWords({ change: "ungroup" })],
     }),
   });
 }
