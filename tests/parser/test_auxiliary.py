@@ -21,7 +21,7 @@ def test_treebanks_are_drawn_by_the_square_root_of_their_sizes(engine):
     )
     counts, _ = np.histogram(drawn, [0, 100, 500, 525])
     assert counts / len(drawn) == pytest.approx(np.array([10, 20, 5]) / 35, abs=0.001)
-    assert len(drawn) == (50 * 32 if engine else 350)
+    assert len(drawn) == (50 * settings.batch_sentences if engine else 350)
 
 
 def test_another_treebank_teaches_words_but_not_labels():

@@ -46,7 +46,8 @@ def test_another_process_makes_the_same_file_with_any_hash_seed_and_threads(hash
 
 
 def test_settings_and_manifests_are_read_without_torch():
-    code = "import sys, emenda_parser.manifest; print({'torch', 'numpy'} & set(sys.modules))"
+    modules = "emenda_parser.manifest, emenda_parser.members, emenda_parser.training_data"
+    code = f"import sys, {modules}; print({{'torch', 'numpy'}} & set(sys.modules))"
     assert run_python(code).strip() == b"set()"
 
 

@@ -55,7 +55,8 @@ def split_names(value: Any) -> Any:
 
 
 class _EveryEngine(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # Only `TrainingSettings` is ever validated, so no command should wait for these to be built.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     engine: Literal["compact", "latinpipe", "stanza"] = Field(
         default="compact", description="The kind of model: `compact`, `latinpipe` or `stanza`."
