@@ -94,9 +94,12 @@ class Installation:
         return run(*arguments, env=env, **options)
 
     def wait(self):
-        until(
-            lambda: self.client.corpora() + self.client.models() + [1], errors=[emenda.Unavailable]
-        )
+        def ready():
+            for process in self.processes.values():
+                assert process.child.poll() is None, process.log.read_text()[-2000:]
+            return [self.client.corpora(), self.client.models()]
+
+        until(ready, errors=[emenda.Unavailable])
 
     def close(self):
         for process in self.processes.values():

@@ -42,6 +42,19 @@ listenOn: 0.0.0.0
 logLevel: INFO
 maxUploadMb: 2048
 
+# Where people reach the web service. By default, the Ingress's host. Needed for OIDC.
+publicUrl: ""
+# Signing in at an OpenID Connect provider, whose client returns to PUBLIC_URL/sign-in/return.
+oidc:
+  issuer: ""
+  clientId: emenda
+  # A Secret with the key `client-secret`.
+  existingSecret: ""
+  scopes: openid profile email
+  groupsClaim: groups
+  # Its members are administrators.
+  adminGroup: ""
+
 # Each also takes nodeSelector, tolerations, affinity, priorityClassName, labels, annotations and
 # env (a map of further variables).
 services:

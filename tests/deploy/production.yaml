@@ -32,3 +32,4 @@ networkPolicy:
     - ports: [{port: 443}, {port: 5432}, {port: 6443}]
 monitoring:
   operator: {enabled: true, labels: {release: prometheus}}
+oidc: {issuer: "https://login.example.org", existingSecret: emenda-oidc, adminGroup: it}

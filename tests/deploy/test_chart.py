@@ -221,3 +221,19 @@ def test_long_release_names_stay_apart_and_within_the_limits(render):
 def test_a_wrong_value_is_refused_by_name(render, values, complaint):
     with pytest.raises(ValueError, match=complaint):
         render(f"--set={values}")
+
+
+def test_the_web_service_alone_is_told_of_the_sign_in_provider(production, render):
+    told = {
+        name: variables(pod)
+        for name, pod in pods(production).items()
+        if "EMENDA_OIDC_ISSUER" in variables(pod)
+    }
+    assert list(told) == ["Deployment/emenda-web"]
+    web = told["Deployment/emenda-web"]
+    assert (web["EMENDA_PUBLIC_URL"], web["EMENDA_OIDC_CLIENT_SECRET"]) == (
+        "http://emenda.example.org",
+        None,
+    )
+    with pytest.raises(ValueError, match="OIDC needs publicUrl"):
+        render("--set=oidc.issuer=https://login.example.org")

@@ -50,6 +50,29 @@ EMENDA_BACKUP_ACCESS_KEY: {secret: {{ $secret }}, key: access-key}
 EMENDA_BACKUP_SECRET_KEY: {secret: {{ $secret }}, key: secret-key}
 {{- end }}
 
+{{- define "emenda.signInEnv" }}
+{{- $url := .Values.publicUrl }}
+{{- if and (not $url) .Values.ingress.host }}
+{{- $url = printf "%s://%s" (empty .Values.ingress.tlsSecret | ternary "http" "https") .Values.ingress.host }}
+{{- end }}
+{{- with $url }}
+EMENDA_PUBLIC_URL: {{ . | quote }}
+{{- end }}
+{{- with .Values.oidc }}
+{{- if .issuer }}
+{{- $_ := required "OIDC needs publicUrl or ingress.host." $url }}
+EMENDA_OIDC_ISSUER: {{ .issuer | quote }}
+EMENDA_OIDC_CLIENT_ID: {{ .clientId | quote }}
+EMENDA_OIDC_SCOPES: {{ .scopes | quote }}
+EMENDA_OIDC_GROUPS_CLAIM: {{ .groupsClaim | quote }}
+EMENDA_OIDC_ADMIN_GROUP: {{ .adminGroup | quote }}
+{{- with .existingSecret }}
+EMENDA_OIDC_CLIENT_SECRET: {secret: {{ . }}, key: client-secret}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{/* Takes root, component, own and the service's traits. */}}
 {{- define "emenda.serviceEnv" -}}
 {{- $values := .root.Values }}
@@ -74,6 +97,7 @@ EMENDA_ADDRESSES: {{ toJson $addresses | quote }}
 {{- if eq .component "web" }}
 EMENDA_TOKEN: {secret: {{ include "emenda.secretName" .root }}, key: token}
 EMENDA_MAX_UPLOAD_MB: {{ int $values.maxUploadMb | quote }}
+{{- include "emenda.signInEnv" .root }}
 {{- else }}
 EMENDA_HEALTH_PORT: "50052"
 {{- end }}

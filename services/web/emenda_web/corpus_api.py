@@ -3,7 +3,8 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request, Response
-from pydantic import Json
+from google.protobuf import json_format
+from google.protobuf.struct_pb2 import Struct
 
 from emenda_common.errors import NotFound
 from emenda_common.messages import enum_number, to_plain, to_struct
@@ -11,6 +12,7 @@ from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_common.stubs.controller_pb2 import DrawGoldRequest
 from emenda_common.vocabulary import Selection, Status
+from emenda_treebank.errors import InputError
 from emenda_web import audit
 from emenda_web.backend import Back, Corpus, Me, Uploads, only
 
@@ -59,13 +61,11 @@ def import_sentences(
     status: Annotated[Status, Query(alias="as")] = "unannotated",
     language: str = "",
     annotator: _Annotator = "",
-    settings: Annotated[
-        Json[dict[str, Any]] | None, Query(description="Changes to make first, as JSON.")
-    ] = None,
+    settings: Annotated[str, Query(description="Changes to make first, as JSON.")] = "{}",
     preview: bool = False,
 ) -> dict[str, Any]:
     request = pb.ImportSentencesRequest(
-        settings=to_struct(settings or {}),
+        settings=_settings(settings),
         preview=preview,
         corpus=corpus,
         files=files,
@@ -157,3 +157,10 @@ def export_lexicon(back: Back, corpus: Corpus) -> Response:
     if not blob:
         raise NotFound(f"The corpus {corpus} has no lexicon.")
     return back.download(blob, f"{corpus}-lexicon.json", "application/json")
+
+
+def _settings(text: str) -> Struct:
+    try:
+        return json_format.Parse(text, Struct())
+    except json_format.ParseError:
+        raise InputError("settings: give a JSON object.") from None
