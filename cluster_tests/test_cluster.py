@@ -259,7 +259,11 @@ def test_whatever_holds_a_training_up_reaches_the_user(emenda, door, marseille, 
     told("first", "unschedulable")
     assert door.training("first")["state"] == "waiting"
     assert "unschedulable" in door.command("round", "show", "first")
-    page = httpx.get(door.url, headers={"Authorization": f"Bearer {door.token}"}, trust_env=False)
+    page = httpx.get(
+        f"{door.url}/corpora/first",
+        headers={"Authorization": f"Bearer {door.token}"},
+        trust_env=False,
+    )
     assert "unschedulable" in page.text
 
     finish_a_round("second")

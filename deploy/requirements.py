@@ -5,7 +5,16 @@ import sys
 import tomllib
 from pathlib import Path
 
-NOT_IN_SLIM = {"gensim", "kubernetes", "stanza", "torch", "transformers", "ufal.udpipe"}
+NOT_IN_SLIM = {
+    "gensim",
+    "huggingface-hub",
+    "kubernetes",
+    "tokenizers",
+    "stanza",
+    "torch",
+    "transformers",
+    "ufal.udpipe",
+}
 """What only inference and training need. Whatever depends on torch belongs here."""
 
 

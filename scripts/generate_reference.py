@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from emenda.main import app
 from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.settings import Settings
-from emenda_parser.settings import TrainingSettings
+from emenda_parser.settings import SETTINGS_OF, TrainingSettings
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- `make generate` writes this page from the code. -->"
@@ -34,6 +34,7 @@ def settings_table(model: type[BaseModel], prefix: str = "") -> str:
 
 
 def settings_page() -> str:
+    engines = "\n".join(f"- {name}: `{'`, `'.join(own)}`" for name, own in SETTINGS_OF.items())
     return f"""# Settings
 
 {NOTICE}
@@ -47,7 +48,10 @@ default back, and `emenda corpus show NAME` lists them. `emenda replay` takes `-
 
 ## Training
 
-Part of a corpus's settings. `emenda train` takes them as `--set epochs=10`.
+Part of a corpus's settings. `emenda train` takes them as `--set epochs=10`. A preset has its own
+defaults, and [each engine](engines.md) takes only its own settings:
+
+{engines}
 
 {settings_table(TrainingSettings, "training.")}
 

@@ -9,7 +9,8 @@ import torch
 
 from emenda_parser.manifest import read_manifest
 from emenda_treebank.errors import InputError
-from parser.toy_language import clause, clauses, from_bytes, to_bytes
+from emenda_treebank.sentence import Row, Sentence
+from parser.toy_language import clause, clauses, from_bytes, split, to_bytes, trained
 
 MANIFEST, WEIGHTS = "manifest.json", "weights.safetensors"
 
@@ -129,3 +130,16 @@ def test_a_changed_byte_is_refused_or_harmless(model):
         except InputError:
             continue
         assert to_bytes(loaded) == data
+
+
+def test_a_model_splits_text_as_its_training_data_was_split():
+    def joined(each):
+        first, second, third, *rest = each.rows
+        return Sentence([], [first, Row("2-3", second.form + third.form), second, third, *rest])
+
+    data = [joined(each) for each in clauses() if len(each.words) == 5]
+    trained(data, steps=1).save(file := io.BytesIO())
+    loaded = Model.load(file, "model", device="cpu")
+    token = data[0].rows[1].form
+    (sentence,) = split(loaded, f"bolto {token} naskit .")
+    assert [word.form for word in sentence.words] == ["bolto", "ta", token[2:], "naskit", "."]

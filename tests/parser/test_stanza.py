@@ -14,6 +14,7 @@ from emenda_parser.training import Treebank, train
 from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Entry, Lexicon
 from emenda_treebank.sentence import Row, Sentence
+from emenda_treebank.splitting.splitter import Splitter
 from parser.toy_encoder import TOY_STANZA
 from parser.toy_language import (
     annotated,
@@ -24,6 +25,7 @@ from parser.toy_language import (
     from_bytes,
     plain,
     sentence,
+    split,
     to_bytes,
 )
 
@@ -76,15 +78,15 @@ def test_plain_stanza_loads_the_unzipped_file_and_agrees(learned, unzipped):
         ]
         for each in pipeline(text).sentences
     ]
-    assert theirs == [[word[1:8] for word in annotated(learned, s)] for s in learned.split(text)]
+    assert theirs == [[word[1:8] for word in annotated(learned, s)] for s in split(learned, text)]
 
 
 def test_it_splits_running_text_and_multiword_tokens(learned, model):
     expected = [fused(clause("bolt", "nask", "fesk")), clause("gulm", "pold")]
-    split = learned.split("bolto tafeskom naskit . gulmo poldit .")
-    assert [each.rows for each in split] == [each.forms_only().rows for each in expected]
-    assert learned.split(" \n") == []
-    assert model.split("bolto naskit .") is None
+    parts = split(learned, "bolto tafeskom naskit . gulmo poldit .")
+    assert [each.rows for each in parts] == [each.forms_only().rows for each in expected]
+    assert split(learned, " \n") == []
+    assert type(model.splitter) is Splitter
 
 
 def test_the_lexicon_comes_before_the_lemmatizer(learned):
@@ -131,7 +133,7 @@ def test_partly_annotated_data_trains_what_it_can_and_a_checkpoint_skips_it():
     saved, steps = [], []
     model = trained(text, {"on_checkpoint": saved.append, "checkpoint_seconds": 0})
     assert list(model.manifest.processors) == ["pos", "depparse"]
-    assert model.split("bolto naskit .") is None
+    assert type(model.splitter) is Splitter
     assert [word.lemma for word in annotated(model, text[0])] == ["bolto", "naskit", "."]
     again = trained(text, {"checkpoint": saved[0], "on_progress": lambda n, _: steps.append(n)})
     assert min(steps) == 3

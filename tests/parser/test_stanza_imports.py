@@ -15,7 +15,7 @@ from emenda_parser.stanza_engine.conversion import convert_files
 from emenda_parser.stanza_engine.packages import read_package
 from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Entry, Lexicon
-from parser.toy_language import annotated, clause, from_bytes, to_bytes
+from parser.toy_language import annotated, clause, from_bytes, split, to_bytes
 
 PACKAGES = {
     "tokenize": "toy",
@@ -61,7 +61,7 @@ def published(converted, tmp_path_factory):
 def test_converted_files_predict_what_the_old_stanza_did(old, converted):
     theirs = json.loads((old / "predicted.json").read_text())
     assert theirs["stanza"] == "1.2.1"
-    ours = converted.annotate(converted.split(theirs["text"]))
+    ours = converted.annotate(split(converted, theirs["text"]))
     for prediction, expected in zip(ours, theirs["sentences"], strict=True):
         fields = "text", "lemma", "upos", "xpos", "feats", "head"
         for word, old_word in zip(prediction.sentence.words, expected, strict=True):

@@ -6,7 +6,10 @@ from random import Random
 from emenda_parser.model import Model
 from emenda_parser.settings import TrainingSettings
 from emenda_parser.training import train
+from emenda_treebank.any_file import read_any
+from emenda_treebank.errors import Notes
 from emenda_treebank.sentence import Row, Sentence
+from emenda_treebank.text_settings import TextSettings
 
 NOUNS = ["bolt", "crand", "dérv", "fesk", "gulm", "harp", "jinn", "kest", "lorm", "mund"]
 VERBS = ["nask", "pold", "quir", "rond", "sulv"]
@@ -78,3 +81,10 @@ def is_tree(heads):
 def assert_tree(words):
     assert is_tree([int(word.head) for word in words])
     assert all((word.head == "0") == (word.deprel == "root") for word in words)
+
+
+def split(model, text):
+    """As `emenda parse` splits plain text."""
+    settings = TextSettings(offsets=False)
+    file = io.BytesIO(text.encode())
+    return list(read_any(file, "text.txt", Notes(), settings=settings, splitter=model.splitter))

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from emenda_treebank.any_file import read_any
 from emenda_treebank.errors import InputError, Notes
-from emenda_treebank.plain_text import read_conllu_or_text
 from emenda_treebank.reader import read_conllu, read_conllu_file, with_id_and_text
 from emenda_treebank.sentence import MAX_WORDS, Sentence
 from emenda_treebank.structure import check_tree
+from emenda_treebank.text_settings import TextSettings
 from samples import AWKWARD, conllu, sentence
 
 CLEAN = conllu("""
@@ -177,7 +178,11 @@ def test_words_agree_with_an_independent_reader(data):
 
 def test_plain_text_is_split_into_sentences_and_words():
     text = "\ufeffTwo jars, 3.5 lb. each. The cafe\u0301's key!\r\n\r\nשָׁלוֹם\n"
-    sentences = list(read_conllu_or_text(io.BytesIO(text.encode()), "notes.txt", Notes()))
+    sentences = list(
+        read_any(
+            io.BytesIO(text.encode()), "notes.txt", Notes(), settings=TextSettings(offsets=False)
+        )
+    )
     assert [[word.form for word in each.words] for each in sentences] == [
         ["Two", "jars", ",", "3.5", "lb", ".", "each", "."],
         ["The", "cafe\u0301's", "key", "!"],
@@ -187,5 +192,5 @@ def test_plain_text_is_split_into_sentences_and_words():
 
 
 def test_conllu_is_recognised_under_any_name():
-    sentences = read_conllu_or_text(io.BytesIO(CLEAN.encode()), "batch.conllu.txt", Notes())
+    sentences = read_any(io.BytesIO(CLEAN.encode()), "batch.conllu.txt", Notes())
     assert [each.sent_id for each in sentences] == ["a", "b"]

@@ -139,7 +139,9 @@ def train(
 
 def parse(
     model: Annotated[Path, typer.Argument(help="A model file.")],
-    file: Annotated[Path, typer.Argument(help="CoNLL-U or plain text; `-` for standard input.")],
+    file: Annotated[
+        Path, typer.Argument(help="CoNLL-U, text, TEI or a table; `-` for standard input.")
+    ],
     out: Out = None,
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the lemmas, tags and features that are there.")
@@ -148,12 +150,17 @@ def parse(
         bool, typer.Option("--confidence", help="Add each column's confidence to MISC.")
     ] = False,
     lexicon: LexiconFile = None,
+    assignments: Assignments = None,
     device: Device = "auto",
 ) -> None:
     """Annotate a file with a model, replacing any annotation that it has."""
+    from emenda_common.validation import validated
+    from emenda_treebank.any_file import read_any
     from emenda_treebank.lexicon_files import read_lexicon_file
-    from emenda_treebank.plain_text import read_conllu_or_text
+    from emenda_treebank.text_settings import TextSettings
 
+    chosen = parse_assignments([each.removeprefix("text.") for each in assignments or ()])
+    settings = validated(TextSettings, {"offsets": False} | chosen)
     notes, piped = Notes(), str(file) == "-"
     source = "stdin" if piped else str(file)
     entries = read_lexicon_file(lexicon, notes) if lexicon else None
@@ -165,7 +172,8 @@ def parse(
         size = 0 if piped else file.stat().st_size
 
         def sentences() -> "Iterator[Sentence]":
-            for number, sentence in enumerate(read_conllu_or_text(stream, source, notes)):
+            read = read_any(stream, source, notes, settings=settings, splitter=loaded.splitter)
+            for number, sentence in enumerate(read):
                 if number % 500 == 0:
                     advance("Parsing", stream.tell() if size else 0, size or None)
                 if sentence.has_enhanced_graph:

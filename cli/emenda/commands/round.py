@@ -130,7 +130,9 @@ def replay(
     files: Annotated[list[Path], typer.Argument(help="Annotated CoNLL-U.")],
     gold: Annotated[Path | None, typer.Option(help="The sentences to score each round on.")] = None,
     lexicon: LexiconFile = None,
-    seed: Annotated[int, typer.Option(help="The seed for sampling and training.")] = 1,
+    seed: Annotated[
+        int | None, typer.Option(help="For sampling and training. By default, 1 or the preset's.")
+    ] = None,
     strategy: Annotated[
         Literal["stratified"] | None,
         typer.Option(help="Pool the files and draw from them. Without it, a file is a batch."),
@@ -151,7 +153,8 @@ def replay(
     notes = Notes()
     material = Material.read(files, gold, lexicon, notes)
     say_notes(notes.messages())
-    defaults = [f"seed={seed}", f"training.seed={seed}", f"batch_words={batch_words or ''}"]
+    seeds = [] if seed is None else [f"seed={seed}", f"training.seed={seed}"]
+    defaults = [*seeds, f"batch_words={batch_words or ''}"]
     settings = parse_assignments([*defaults, *(assignments or ())])
     with server() as client:
         corpus = set_up(client, material, name, settings, base)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from emenda_treebank.sentence import MISSING, Sentence
 
 OPTIONS = 5
-_WORTH_SHOWING = 0.001
+# Where a sure model is wrong, its second choice is still the best guess. Only barred labels go.
+_WORTH_SHOWING = 1e-9
 
 Option = tuple[str, float]
 """A value for a cell, and its probability."""

@@ -71,6 +71,8 @@ class Manifest(_Part):
     """The data of the base model, of that model's base, and so on. Their licences carry over."""
     lexicon: tuple[tuple[str, Cell, Cell], ...]
     """Form, lemma and UPOS."""
+    splitter: str = ""
+    """The JSON of a `Splitter` that learned from `data`. Without one, text is split by rules."""
 
     def description(self) -> dict[str, Any]:
         """How the model was trained and on what, without what it learned."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from emenda_parser.devices import choose_device
 from emenda_parser.manifest import Manifest, NetworkManifest, StanzaManifest, manifest_of
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.sentence import Sentence
+from emenda_treebank.splitting.splitter import Splitter
 
 
 class Prediction(NamedTuple):
@@ -63,9 +65,11 @@ class Model(ABC):
     def advise(self, sentence: Sentence, *, lexicon: Lexicon | None = None) -> Advice:
         """Decode one sentence around the cells that it has, and rank each cell's values."""
 
-    def split(self, text: str) -> list[Sentence] | None:
-        """Running text as sentences of forms, or None if the model has no tokenizer."""
-        return None
+    @cached_property
+    def splitter(self) -> Splitter:
+        """Splits raw text as the training data was split."""
+        stored = self.manifest.splitter
+        return Splitter.from_bytes(stored.encode()) if stored else Splitter()
 
     @abstractmethod
     def _weights(self) -> Iterable[tuple[str, bytes]]:

@@ -1,7 +1,7 @@
 """Trains a model of any engine on annotated sentences."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from emenda_parser.devices import choose_device
@@ -15,6 +15,7 @@ from emenda_parser.training_data import Treebank
 from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.sentence import Sentence
+from emenda_treebank.splitting.splitter import Splitter
 
 __all__ = ["Treebank", "can_start_from", "train"]
 
@@ -33,6 +34,7 @@ def train(
     name: str,
     licence: str = "",
     auxiliary: Sequence[Treebank] = (),
+    text: Iterable[Sentence] = (),
     lexicon: Lexicon | None = None,
     base: Model | None = None,
     encoder_folders: Mapping[str, Path] | None = None,
@@ -44,6 +46,7 @@ def train(
 ) -> Model:
     """Learn from every value that the sentences have. `name` and `licence` describe them.
 
+    `text` is more of the same corpus, from whose forms Stanza's word vectors learn too.
     `encoder_folders` has the folder of each `@NAME` among the settings' encoders. `on_progress`
     gets the steps done and the steps in all. What `on_checkpoint` gets can be given as
     `checkpoint` to another call with the same arguments, which then goes on from there.
@@ -60,6 +63,7 @@ def train(
         auxiliary=tuple(each.describe() for each in auxiliary),
         bases=(base.manifest.data, *base.manifest.auxiliary, *base.manifest.bases) if base else (),
         lexicon=lexicon_rows(lexicon),
+        splitter=Splitter.train(sentences).to_bytes().decode(),
     )
     if settings.engine == "stanza":
         if auxiliary:
@@ -69,6 +73,6 @@ def train(
             )
         from emenda_parser.stanza_engine.training import train_stanza
 
-        return train_stanza(shared, main, place, progress)
+        return train_stanza(shared, main, text, place, progress)
     assert base is None or isinstance(base, NetworkModel)
     return train_networks(shared, [main, *auxiliary], base, encoder_folders or {}, place, progress)

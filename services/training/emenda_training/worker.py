@@ -20,10 +20,12 @@ from emenda_common.stubs.training_pb2 import TrainingInputs
 from emenda_common.validation import validated
 from emenda_parser.manifest import read_manifest
 from emenda_parser.settings import TrainingSettings
+from emenda_parser.training_data import Treebank
 from emenda_training.run_files import CHECKPOINT, INPUTS, RESULT, RunFiles
 from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.reader import read_conllu
+from emenda_treebank.sentence import Sentence
 
 _log = logging.getLogger("emenda.training")
 _TRY_AGAIN = 75
@@ -63,6 +65,11 @@ def _unpack_encoders(blobs: BlobStore, inputs: TrainingInputs, folder: Path) -> 
     return folders
 
 
+def _read(blobs: BlobStore, blob: str, name: str) -> list[Sentence]:
+    with blobs.open(blob) as file:
+        return list(read_conllu(file, name))
+
+
 def train_model(blobs: BlobStore, files: RunFiles, device: str, checkpoint_seconds: float) -> str:
     progress = _Progress(files)
     from emenda_parser.model import Model  # after the first report: torch takes seconds to import
@@ -74,8 +81,7 @@ def train_model(blobs: BlobStore, files: RunFiles, device: str, checkpoint_secon
             _log.info("checkpoint kept")
 
     inputs = TrainingInputs.FromString(files.read(INPUTS) or b"")
-    with blobs.open(inputs.snapshot_blob) as file:
-        sentences = list(read_conllu(file, "corrections"))
+    sentences = _read(blobs, inputs.snapshot_blob, "corrections")
     lexicon = Lexicon.from_bytes(blobs.read(inputs.lexicon_blob)) if inputs.lexicon_blob else None
     settings = validated(TrainingSettings, to_plain(inputs.settings))
     base = None
@@ -93,6 +99,11 @@ def train_model(blobs: BlobStore, files: RunFiles, device: str, checkpoint_secon
             settings,
             name=inputs.data_name or inputs.corpus,
             licence=inputs.licence,
+            auxiliary=[
+                Treebank(each.name, each.licence, _read(blobs, each.conllu_blob, each.name))
+                for each in inputs.auxiliary
+            ],
+            text=_read(blobs, inputs.text_blob, "text") if inputs.text_blob else (),
             lexicon=lexicon,
             base=base,
             encoder_folders=_unpack_encoders(blobs, inputs, Path(folder)),

@@ -34,6 +34,16 @@ from emenda_web.door import UDPIPE, refusal
 from emenda_web.rendering import page
 
 API = "/api/v1"
+_APIS = (
+    corpus_api,
+    round_api,
+    model_api,
+    auxiliary_api,
+    editor_api,
+    team_api,
+    account_api,
+    upkeep_api,
+)
 
 
 def create_app(backend: Backend) -> FastAPI:
@@ -47,17 +57,7 @@ def create_app(backend: Backend) -> FastAPI:
         redoc_url=None,
     )
     app.state.backend = backend
-    for api in (
-        corpus_api,
-        round_api,
-        model_api,
-        audit,
-        auxiliary_api,
-        editor_api,
-        team_api,
-        account_api,
-        upkeep_api,
-    ):
+    for api in _APIS:
         app.include_router(api.router, prefix=API)
     app.include_router(pages.router)
     app.include_router(sign_in.router)

@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,12 @@ from emenda_parser.model import Model, Prediction, chunks
 from emenda_parser.stanza_engine.layout import PACKAGE, RESOURCES, part_names, resources
 from emenda_parser.stanza_engine.parts import check_part
 from emenda_parser.stanza_engine.prediction import StanzaPredictor
-from emenda_parser.stanza_engine.splitting import split_text
+from emenda_parser.stanza_engine.splitting import StanzaSplitter
 from emenda_parser.stanza_engine.stanza_log import listening
 from emenda_parser.weights import parse_torch_file
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.sentence import Sentence
+from emenda_treebank.splitting.splitter import Splitter
 
 _WORDS_IN_A_CHUNK = 5000
 # Loading borrows Stanza's logger, which the whole process shares.
@@ -64,11 +66,11 @@ class StanzaModel(Model):
         with self._lock:
             return StanzaPredictor(self._processors, self._known, lexicon).advise(sentence)
 
-    def split(self, text: str) -> list[Sentence] | None:
+    @cached_property
+    def splitter(self) -> Splitter:
         if "tokenize" not in self.manifest.processors:
-            return None
-        with self._lock:
-            return split_text(self._processors, text)
+            return super().splitter
+        return StanzaSplitter(self._processors, self._lock)
 
     def _weights(self) -> Iterable[tuple[str, bytes]]:
         return self._parts.items()

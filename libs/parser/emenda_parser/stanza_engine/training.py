@@ -6,7 +6,7 @@ import json
 import logging
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import torch
@@ -25,6 +25,7 @@ from emenda_parser.stanza_engine.vectors import write_vectors
 from emenda_parser.training_data import Treebank
 from emenda_parser.weights import parse_torch_file
 from emenda_treebank.errors import InputError
+from emenda_treebank.sentence import Sentence
 
 _log = logging.getLogger(__name__)
 # Importing the trainers has Stanza print a line for every batch that it reads, from then on.
@@ -43,7 +44,11 @@ _STATE = "state.json"
 
 
 def train_stanza(
-    shared: Manifest, treebank: Treebank, device: torch.device, progress: Progress
+    shared: Manifest,
+    treebank: Treebank,
+    text: Iterable[Sentence],
+    device: torch.device,
+    progress: Progress,
 ) -> StanzaModel:
     """Sentences without annotation count towards the word vectors."""
     settings = shared.settings
@@ -65,7 +70,7 @@ def train_stanza(
     with tempfile.TemporaryDirectory(prefix="emenda-stanza-") as folder:
         run = _Run(shared, list(splits), Path(folder), device, progress)
         with listening():
-            write_vectors(treebank.sentences, settings, run.file("pretrain"))
+            write_vectors([*treebank.sentences, *text], settings, run.file("pretrain"))
         for processor, split in splits.items():
             run.train(processor, split)
         parts = {

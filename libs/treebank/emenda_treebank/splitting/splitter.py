@@ -77,9 +77,7 @@ class Splitter:
         """`given` are spans, in order, that are known to be one word each."""
         tokens, position = [], 0
         for until, resume in [*given, (len(text), len(text))]:
-            stretch = text[position:until]
-            for start, end in self.token_cuts.tokens(stretch, declared.abbreviations):
-                words = self._words(stretch[start:end], declared)
+            for start, end, words in self._tokens_in(text[position:until], declared):
                 tokens.append(Token(position + start, position + end, words))
             if resume > until:
                 tokens.append(Token(until, resume, [text[until:resume]]))
@@ -92,6 +90,10 @@ class Splitter:
         spans = [(token.start, token.end) for token in tokens]
         ends = self.sentence_ends.ends(text, spans, declared.sentence_ends, declared.abbreviations)
         return (tokens[a:b] for a, b in pairwise([0, *ends, len(tokens)]) if a < b)
+
+    def _tokens_in(self, text: str, declared: Declared) -> Iterator[Token]:
+        for start, end in self.token_cuts.tokens(text, declared.abbreviations):
+            yield Token(start, end, self._words(text[start:end], declared))
 
     def _words(self, token: str, declared: Declared) -> Sequence[str]:
         if declared.words and (words := declared.words.get(fold(token))):
