@@ -11,7 +11,7 @@ run: $(VENV)/installed
 	$(BIN)/emenda serve --example --port $(PORT)
 
 test: $(VENV)/installed-dev node_modules/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: $(VENV)/installed-dev node_modules/installed
 	$(BIN)/ruff check .

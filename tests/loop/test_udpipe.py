@@ -112,3 +112,15 @@ def test_a_model_needs_a_token_until_a_manager_publishes_it(laptop, model):
     assert outsider.http.get(f"/api/v1/models/{model}/file").status_code == 404
     manager.client.publish(model, published=False)
     assert laptop.http.post("/process", data=fields).status_code == 401
+
+
+def test_a_form_is_utf_8_whether_it_is_escaped_or_not(laptop, model):
+    headers = laptop.bearer | {"Content-Type": "application/x-www-form-urlencoded"}
+    answers = [
+        laptop.http.post(
+            f"/process?model={model}&tokenizer&output=horizontal", content=body, headers=headers
+        )
+        for body in ("data=café".encode(), b"data=caf%C3%A9", b"data=caf%E9")
+    ]
+    assert [each.json()["result"] for each in answers[:2]] == ["café\n"] * 2
+    assert answers[2].status_code == 400

@@ -8,6 +8,7 @@ import safetensors.torch
 import torch
 
 from emenda_parser.manifest import read_manifest
+from emenda_parser.model import Model
 from emenda_treebank.errors import InputError
 from emenda_treebank.sentence import Row, Sentence
 from parser.toy_language import clause, clauses, from_bytes, split, to_bytes, trained

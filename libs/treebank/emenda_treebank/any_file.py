@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.reader import read_conllu, with_id_and_text
@@ -47,24 +47,28 @@ def read_any(
     name and its place, or with `make_ids=False` stays without, which shows whose the IDs are.
     """
     settings = settings or TextSettings()
-    buffered = io.BufferedReader(file, 1 << 16)  # type: ignore[type-var]
-    try:
-        kind = format_of(source, buffered.peek(), settings)
-        if kind == "conllu":
-            yield from read_conllu(buffered, source, notes)
-            return
-        sentences = _read_raw(kind, buffered, source, notes, settings, splitter)
-        for number, sentence in enumerate(sentences, 1):
-            yield with_id_and_text(sentence, source, number, Notes()) if make_ids else sentence
-    finally:
-        if not file.closed:
-            buffered.detach()  # the caller owns the file
+    kind = format_of(source, beginning_of(file), settings)
+    if kind == "conllu":
+        yield from read_conllu(file, source, notes)
+        return
+    sentences = _read_raw(kind, file, source, notes, settings, splitter)
+    for number, sentence in enumerate(sentences, 1):
+        yield with_id_and_text(sentence, source, number, Notes()) if make_ids else sentence
+
+
+def beginning_of(file: IO[bytes]) -> bytes:
+    """The first bytes, which stay to be read."""
+    if not file.seekable():  # a pipe
+        return cast(io.BufferedReader, file).peek()
+    start, beginning = file.tell(), file.read(1 << 16)
+    file.seek(start)
+    return beginning
 
 
 def format_of(source: str, beginning: bytes, settings: TextSettings) -> str:
-    if settings.format != "auto":
-        return settings.format
     suffix = PurePath(source).suffix.lower()
+    if settings.format != "auto" and _BY_SUFFIX.get(suffix) != "conllu":
+        return settings.format
     if suffix in _SAVE_AS:
         cause = f"{suffix} files cannot be read. Save this one as {_SAVE_AS[suffix]}."
         raise InputError.at(source, 1, cause)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from emenda_treebank.alignment import matches
 from emenda_treebank.errors import InputError
+from emenda_treebank.provenance import without_transcription
 from emenda_treebank.sentence import MISSING, Row, Sentence, attribute_name, key_of
 from emenda_treebank.tokens import Token, assemble, tokens_of, without_spacing
 
@@ -192,7 +193,9 @@ def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
         raise InputError("A sentence can be split only between two of its tokens.")
     cut = starts.index(str(word))
     own = [each for each in sentence.comments if attribute_name(each)]
-    return _rooted(sentence.comments, tokens[:cut]), _rooted(own, tokens[cut:])
+    return _rooted(without_transcription(sentence.comments), tokens[:cut]), _rooted(
+        own, tokens[cut:]
+    )
 
 
 def _rooted(comments: Sequence[str], tokens: Sequence[Token]) -> Sentence:
@@ -241,8 +244,8 @@ def _unrooted(sentence: Sentence, keep: set[str]) -> Sentence:
 def merge_sentences(first: Sentence, second: Sentence) -> Sentence:
     """One sentence with the comments of both. The second's root is left without a head."""
     keys = {key_of(each) for each in first.comments}
-    comments = [*first.comments]
-    for comment in second.comments:
+    comments = without_transcription(first.comments)
+    for comment in without_transcription(second.comments):
         if attribute_name(comment) or comment in comments:
             continue
         if key_of(comment).startswith(_ABOUT_THE_START):

@@ -16,6 +16,8 @@ def spelling(sentence: Sentence) -> list[str]:
 def differences(old: Sentence, new: Sentence) -> list[tuple[str, str]]:
     """The text in stretches, each as it was and as it is."""
     before, after = spelling(old), spelling(new)
+    if before == after:
+        before, after = ([word.form for word in each.words] for each in (old, new))
     opcodes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
     return [(" ".join(before[a:b]), " ".join(after[c:d])) for _, a, b, c, d in opcodes]
 

@@ -46,6 +46,10 @@ class ArrivedFile:
     """These two are as in `FileRow`."""
     sentences: list[Arrival] = field(default_factory=list)
 
+    @property
+    def all_have_ids(self) -> bool:
+        return not any(each.written_id.startswith("\n") for each in self.sentences)
+
     def conllu(self, arrival: Arrival) -> str:
         self.spool.seek(arrival.start)
         return self.spool.read(arrival.size).decode()
@@ -90,6 +94,8 @@ def read_file(
         arrived.sentences.append(
             Arrival(line, sent_id, written_id, fingerprint, *sizes(sentence), start, size)
         )
+    # In TEI, an ID here and there says nothing of the sentences between.
+    arrived.has_ids &= not raw or arrived.all_have_ids
     if not arrived.sentences:
         notes.add(name, 1, "the file holds no sentences")
     return arrived

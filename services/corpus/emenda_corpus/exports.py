@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from emenda_common.blobs import BlobStore
 from emenda_common.stubs import corpus_pb2 as pb
-from emenda_corpus.tables import GONE, IN_ORDER, UNANNOTATED, RevisionRow, SentenceRow
+from emenda_corpus.tables import EXCLUDED, IN_ORDER, RETIRED, UNANNOTATED, RevisionRow, SentenceRow
 from emenda_treebank.marks import MARK, PREDICTED, status_mark
+from emenda_treebank.provenance import begins_document, document_comments
 from emenda_treebank.sentence import Sentence
 
 IS_ACCEPTED = and_(
@@ -27,6 +29,27 @@ ACCEPTED = (
 _COMMENTS = re.compile(r"(?:#[^\n]*\n)*")
 
 
+class _Documents:
+    """Where a document's first sentence is excluded, its next one begins it."""
+
+    def __init__(self) -> None:
+        self._file = 0
+        self._opening: list[str] = []
+
+    def keep(self, text: str, status: str, file: int) -> str | None:
+        if status == RETIRED:
+            return None
+        if status != EXCLUDED and not self._opening:
+            return text
+        comments, opening = _split(text)[0], self._opening * (file == self._file)
+        if status == EXCLUDED:
+            self._file = file
+            self._opening = document_comments(comments) if begins_document(comments) else opening
+            return None
+        self._opening = []
+        return text if begins_document(comments) else "\n".join([*opening, text])
+
+
 def export(
     session: Session,
     blobs: BlobStore,
@@ -39,7 +62,11 @@ def export(
 ) -> tuple[str, pb.Size]:
     """Write the accepted revisions to a blob, in the order of import."""
     query = ACCEPTED.where(SentenceRow.corpus == corpus)
-    query = query.where(SentenceRow.status == status if status else SentenceRow.status.not_in(GONE))
+    query = query.where(SentenceRow.status == status if status else SentenceRow.status != RETIRED)
+    excluded = select(SentenceRow.number).filter_by(corpus=corpus, status=EXCLUDED).limit(1)
+    documents = _Documents() if not status and session.scalar(excluded) else None
+    if documents:
+        query = query.add_columns(SentenceRow.status, SentenceRow.file)
     if numbers:
         query = query.where(SentenceRow.number.in_(numbers))
     if within:
@@ -47,7 +74,11 @@ def export(
     size = pb.Size()
 
     def texts() -> Iterator[str]:
+        rows: Sequence[Any]
         for rows in session.execute(query).partitions():
+            if documents:
+                kept = ((documents.keep(row[0], row[2], row[3]), row[1]) for row in rows)
+                rows = [each for each in kept if each[0]]
             size.sentences += len(rows)
             size.words += sum(row[1] for row in rows)
             yield "".join(row[0] for row in rows)
@@ -83,8 +114,11 @@ def with_predictions(
         for block in blobs.read(blob).decode().split("\n\n")[:-1]
     )
     predicted_id, predicted = next(predictions, (None, ""))
-    query = ACCEPTED.add_columns(SentenceRow.sent_id, SentenceRow.status, SentenceRow.accepted)
-    for text, _, sent_id, status, accepted in session.execute(
+    query = ACCEPTED.add_columns(
+        SentenceRow.sent_id, SentenceRow.status, SentenceRow.accepted, SentenceRow.file
+    )
+    documents = _Documents()
+    for text, _, sent_id, status, accepted, file in session.execute(
         query.where(SentenceRow.corpus == request.corpus)
     ):
         marks = [status_mark(status)]
@@ -93,14 +127,18 @@ def with_predictions(
                 text, marks = predicted, [status_mark(PREDICTED)]
                 marks.append(f"{MARK}model = {request.model}")
             predicted_id, predicted = next(predictions, (None, ""))
-        if status not in GONE:
-            comments, rows = _split(text)
+        if kept := documents.keep(text, status, file):
+            comments, rows = _split(kept)
             yield "\n".join([*(c for c in comments if not c.startswith(MARK)), *marks, rows])
 
 
 def _same_words(one: str, other: str) -> bool:
     """A prediction is void once the transcription is revised."""
-    return Sentence.from_conllu(one).forms_only() == Sentence.from_conllu(other).forms_only()
+    a, b = Sentence.from_conllu(one), Sentence.from_conllu(other)
+    return (a.comments, [(*r[:2], r.misc) for r in a.rows]) == (
+        b.comments,
+        [(*r[:2], r.misc) for r in b.rows],
+    )
 
 
 def _split(block: str) -> tuple[list[str], str]:

@@ -1,7 +1,7 @@
 """Places the sentences of a file in a corpus, without overwriting or doubling any."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -51,22 +51,15 @@ class Import:
         self.report = pb.ImportSentencesResponse(added=pb.Size())
 
     def add(self, file: ArrivedFile) -> None:
-        copies = select(FileRow.name).filter_by(corpus=self._corpus, digest=file.digest)
-        if (
-            file.digest
-            and self._status == UNANNOTATED
-            and (earlier := self._session.scalar(copies.limit(1)))
-        ):
-            self._notes.add(
-                file.name, 1, f"imported before, as {earlier}: to split it anew, revise it"
-            )
-            self.report.skipped += len(file.sentences)
-            return
         holders = {
             row.sent_id: row
             for row in self._twins.stored(SentenceRow.sent_id, (s.sent_id for s in file.sentences))
         }
         twins = self._twins.find(file, holders, self._status)
+        if file.digest and self._status == UNANNOTATED and (why := self._why_not(file, twins)):
+            self._notes.add(file.name, 1, why)
+            self.report.skipped += len(file.sentences)
+            return
         new = []
         for index, arrival in enumerate(file.sentences):
             if index in twins:
@@ -82,6 +75,20 @@ class Import:
             )
             self._session.flush()
             self._insert(file, number, new, self._free_ids(file, new, set(holders)))
+
+    def _why_not(self, raw: ArrivedFile, twins: Mapping[int, Stored]) -> str | None:
+        """Raw text that was mended, or is split otherwise now, would stand in the corpus twice."""
+        copies = select(FileRow.name).filter_by(corpus=self._corpus, digest=raw.digest)
+        if earlier := self._session.scalar(copies.limit(1)):
+            return (
+                f"imported before, as {earlier}: left out. To split it anew, revise it and exclude "
+                "the missing sentences"
+            )
+        if twins and self._twins.lacks_some(twins):
+            return (
+                "differs from an earlier file of this name: left out. Revise that, or rename this"
+            )
+        return None
 
     def _meet(self, file: ArrivedFile, arrival: Arrival, stored: Stored) -> None:
         """A sentence that is there takes the file's annotation only if nobody has worked on it."""

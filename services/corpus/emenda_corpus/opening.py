@@ -21,7 +21,8 @@ from emenda_corpus.tables import (
     SentenceRow,
     StintRow,
 )
-from emenda_treebank.sentence import COLUMNS, MISSING, Sentence, key_of
+from emenda_treebank.provenance import begins_document
+from emenda_treebank.sentence import COLUMNS, MISSING, Sentence
 
 _CONTEXT = 2
 
@@ -92,20 +93,16 @@ def pinned_cells(history: HandedOut) -> list[str]:
 def _context(session: Session, row: SentenceRow, step: int) -> list[pb.Neighbour]:
     """The nearest first, as far as the document's end."""
     found: list[pb.Neighbour] = []
-    at_start = step < 0 and _begins_document(_accepted(session, row))
+    at_start = step < 0 and begins_document(_accepted(session, row).comments)
     for each in neighbours(session, row, step):
         sentence = _accepted(session, each)
-        if at_start or (step > 0 and _begins_document(sentence)):
+        if at_start or (step > 0 and begins_document(sentence.comments)):
             break
         found.append(pb.Neighbour(sent_id=each.sent_id, text=sentence.text or ""))
-        at_start = step < 0 and _begins_document(sentence)
+        at_start = step < 0 and begins_document(sentence.comments)
     return found
 
 
 def _accepted(session: Session, row: SentenceRow) -> Sentence:
     revision = session.get_one(RevisionRow, (row.corpus, row.number, row.accepted))
     return Sentence.from_conllu(revision.conllu)
-
-
-def _begins_document(sentence: Sentence) -> bool:
-    return any(key_of(comment) in ("newdoc", "newdoc id") for comment in sentence.comments)

@@ -13,7 +13,7 @@ from emenda_common.database import Database
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus import arrivals, exports
 from emenda_corpus.tables import CORRECTED, CorpusRow, FileRow, SentenceRow
-from emenda_treebank.any_file import format_of, read_any
+from emenda_treebank.any_file import beginning_of, format_of, read_any
 from emenda_treebank.errors import Notes
 from emenda_treebank.sentence import Sentence
 from emenda_treebank.splitting.splitter import MAX_TRAINING_WORDS, Splitter
@@ -53,8 +53,7 @@ class Reading:
         sentences that they share are recognised whatever has been learned since."""
         name, notes = upload.name, self._notes
         with self._blobs.open(upload.content_blob) as file:
-            raw = format_of(name, file.read(1 << 16), self._settings) != "conllu"
-            file.seek(0)
+            raw = format_of(name, beginning_of(file), self._settings) != "conllu"
             blob = (
                 (self._splitters.get(PurePath(like or name).name) or self._learned) if raw else None
             )

@@ -1,9 +1,8 @@
 """Brings a revised transcription of an imported file into its corpus."""
 
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
-from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,8 +11,10 @@ from emenda_common.errors import NotFound
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus import batches, readings
 from emenda_corpus.arrivals import Arrival, ArrivedFile, digest
+from emenda_corpus.pairing import Known, pair
 from emenda_corpus.placing import free_id, put_beside
 from emenda_corpus.revisions import (
+    HandedOut,
     accept,
     add_revision,
     find_sentence,
@@ -38,25 +39,13 @@ from emenda_corpus.tables import (
     RevisionRow,
     SentenceRow,
 )
-from emenda_treebank.alignment import matches
 from emenda_treebank.errors import InputError
-from emenda_treebank.sentence import Sentence
+from emenda_treebank.provenance import provenance, with_provenance
+from emenda_treebank.sentence import MISSING, Sentence
 from emenda_treebank.transcription import carried_over, differences, spelling
 
 _LISTED = 500
-_ALIKE = 0.6
-_LOOKED_AHEAD = 20
-
-
-class _Known(NamedTuple):
-    row: SentenceRow
-    transcribed: Sentence
-    """As its file last had it."""
-
-    @property
-    def made_here(self) -> bool:
-        """By a split or a merge. A file has it only if that was exported, or divided alike."""
-        return not self.row.written_id
+_Change = Callable[[Sentence], Sentence]
 
 
 class Revising:
@@ -73,7 +62,7 @@ class Revising:
     def run(self) -> pb.ReviseTranscriptionResponse:
         known = self._known()
         new = [Sentence.from_conllu(self._file.conllu(each)) for each in self._file.sentences]
-        pairs = self._by_id(known) if self._file.has_ids else _by_text(known, new)
+        pairs = pair(known, self._file, new)
         if not pairs:
             raise InputError(f"{self._file.name} has no sentence of the file that it is to revise.")
         anchor, ahead = known[pairs[min(pairs)]].row, True
@@ -87,7 +76,7 @@ class Revising:
             self._miss(known[place])
         return self._report
 
-    def _known(self) -> list[_Known]:
+    def _known(self) -> list[Known]:
         corpus, name = self._request.corpus, self._request.revises or PurePath(self._file.name).name
         try:
             named = batches.files_named(self._session, corpus, name)
@@ -111,57 +100,97 @@ class Revising:
         latest = dict(
             self._session.execute(query.order_by(*IN_ORDER, RevisionRow.number)).tuples().all()
         )
-        return [_Known(row, Sentence.from_conllu(conllu)) for row, conllu in latest.items()]
+        return [Known(row, Sentence.from_conllu(conllu)) for row, conllu in latest.items()]
 
-    def _by_id(self, known: Sequence[_Known]) -> dict[int, int]:
-        places = {each.row.sent_id: place for place, each in enumerate(known)}
-        places |= {each.row.written_id: place for place, each in enumerate(known)}
-        found = {places.get(each.written_id): n for n, each in enumerate(self._file.sentences)}
-        return {new: old for old, new in found.items() if old is not None}
-
-    def _compare(self, known: _Known, new: Sentence) -> None:
+    def _compare(self, known: Known, new: Sentence) -> None:
         row, old = known
-        if spelling(old) == spelling(new):
+        new = new.with_attribute("sent_id", row.sent_id)
+        alike = [[word.form for word in each.words] for each in (old, new)]
+        if (
+            spelling(old) == spelling(new)
+            and alike[0] == alike[1]
+            and provenance(old) == provenance(new)
+        ):
             self._report.counts["unchanged"] += 1
             return
-        history = handed_out(self._session, row)
-        retired, worked_on = row.status == RETIRED, bool(history.saves or history.drawn)
-        annotator, session = self._request.annotator, self._session
-        earlier = revisions_of(session, row)
+        history, earlier = handed_out(self._session, row), revisions_of(self._session, row)
         in_use = Sentence.from_conllu(earlier[row.accepted - 1].conllu)
-        if mended_alike := spelling(in_use) == spelling(history.latest) == spelling(new):
-            self._report.counts["unchanged"] += 1
-        else:
+        retired, worked_on = row.status == RETIRED, bool(history.saves or history.drawn)
+        bare = not worked_on and all(cell == MISSING for word in in_use.words for cell in word[2:8])
+        same_text = spelling(old) == spelling(new) and (not bare or alike[0] == alike[1])
+        mended_alike = not bare and spelling(in_use) == spelling(history.latest) == spelling(new)
+        reworded = not (same_text or mended_alike)
+        if reworded:
             self._list(
                 "redivided" if retired else "changed", row.sent_id, old, new, worked_on or retired
             )
+        elif provenance(old) != provenance(new) and not retired:
+            self._list("restated", row.sent_id, old, new, queued=False)
+        else:
+            self._report.counts["unchanged"] += 1
         if not self._request.apply:
             return
         if row.status not in GONE:
             require_changeable(self._session, row)
-        new = new.with_attribute("sent_id", row.sent_id)
-        add_revision(session, row, new, TRANSCRIPTION, annotator, None, aside=True)
-        if mended_alike:
-            return
+        annotator = self._request.annotator
+        add_revision(self._session, row, new, TRANSCRIPTION, annotator, None, aside=True)
         if retired:
-            self._tell_heirs(row, new)
-            return
+            if reworded:
+                self._tell_heirs(row, new)
+        elif bare:
+            own = replace(new, comments=with_provenance(in_use, new).comments).with_attribute(
+                "text", new.text or ""
+            )
+            accept(
+                row, add_revision(self._session, row, own, IMPORTED, annotator, earlier[-1]), own
+            )
+        elif reworded:
+            self._reopen(
+                row,
+                history,
+                earlier,
+                lambda version: with_provenance(carried_over(version, old, new), new),
+            )
+        elif provenance(old) != provenance(new):
+            self._restate(row, history, earlier, lambda version: with_provenance(version, new))
 
-        def carried(revision: RevisionRow) -> Sentence:
-            return carried_over(Sentence.from_conllu(revision.conllu), old, new)
-
-        sentence = carried(accepted := earlier[row.accepted - 1])
-        imported = add_revision(session, row, sentence, IMPORTED, annotator, accepted)
-        accept(row, imported, sentence)
+    def _reopen(
+        self, row: SentenceRow, history: HandedOut, earlier: Sequence[RevisionRow], change: _Change
+    ) -> None:
+        annotator, session = self._request.annotator, self._session
+        sentence = change(Sentence.from_conllu((accepted := earlier[row.accepted - 1]).conllu))
+        accept(row, add_revision(session, row, sentence, IMPORTED, annotator, accepted), sentence)
         if history.saves or history.shown:
-            draft = carried_over(history.latest, old, new)
-            add_revision(session, row, draft, DRAFT, annotator, history.last_revision)
+            add_revision(
+                session, row, change(history.latest), DRAFT, annotator, history.last_revision
+            )
         if history.drawn and is_blind(row.former_status or row.status, history.drawn.twice):
             history.drawn.readings = 0
             for each in readings.latest_readings(earlier):
-                add_revision(session, row, carried(each), DRAFT, each.annotator, each, aside=True)
+                reading = change(Sentence.from_conllu(each.conllu))
+                add_revision(session, row, reading, DRAFT, each.annotator, each, aside=True)
         row.status = reopened(row.status)
         row.former_status = row.former_status and reopened(row.former_status)
+
+    def _restate(
+        self, row: SentenceRow, history: HandedOut, earlier: Sequence[RevisionRow], change: _Change
+    ) -> None:
+        """The words are the same, so each version stays what it was, and whose it was."""
+        accepted = earlier[row.accepted - 1]
+        for each in dict.fromkeys(
+            [accepted, history.last_revision, *readings.latest_readings(earlier)]
+        ):
+            sentence, kept = (
+                change(Sentence.from_conllu(each.conllu)),
+                {"aside": each.aside, "pinned": each.pinned},
+            )
+            copy = add_revision(
+                self._session, row, sentence, each.kind, each.annotator, each, **kept
+            )
+            if each is accepted:
+                accept(row, copy, sentence)
+        if history.drawn and history.shown:
+            history.drawn.shown = change(history.shown[0]).to_conllu()
 
     def _tell_heirs(self, row: SentenceRow, new: Sentence) -> None:
         text = f"The transcription of {row.sent_id}, which this comes from, now reads: {new.text}"
@@ -185,7 +214,7 @@ class Revising:
     def _add(
         self, arrival: Arrival, sentence: Sentence, anchor: SentenceRow, *, before: bool
     ) -> SentenceRow | None:
-        wanted = arrival.sent_id if self._file.has_ids else f"{anchor.sent_id}+"
+        wanted = arrival.sent_id if self._file.all_have_ids else f"{anchor.sent_id}+"
         sent_id = free_id(self._session, anchor.corpus, wanted)
         self._list("added", sent_id, None, sentence, queued=False)
         if not self._request.apply:
@@ -200,7 +229,7 @@ class Revising:
             before=before,
         )
 
-    def _miss(self, known: _Known) -> None:
+    def _miss(self, known: Known) -> None:
         if known.row.status in GONE or known.made_here:
             return
         self._list("missing", known.row.sent_id, known.transcribed, None, queued=False)
@@ -217,34 +246,3 @@ class Revising:
             stretches = differences(old, new) if old and new else whole
             listed = self._report.differences.add(kind=kind, sent_id=sent_id, queued=queued)
             listed.stretches.extend(pb.Stretch(old=was, new=now) for was, now in stretches)
-
-
-def _by_text(known: Sequence[_Known], new: Sequence[Sentence]) -> dict[int, int]:
-    """Of a sentence that was split or merged, the file has either it or its successors."""
-    texts = [each.characters for each in new]
-    present = set(texts)
-    places = [
-        place
-        for place, each in enumerate(known)
-        if not each.made_here or each.transcribed.characters in present
-    ]
-    pairs = _aligned([known[place].transcribed.characters for place in places], texts)
-    return {new_place: places[old] for new_place, old in pairs.items()}
-
-
-def _aligned(old_texts: Sequence[str], new_texts: Sequence[str]) -> dict[int, int]:
-    """Equal sentences in their order and, between them, those that are much alike."""
-    same = matches(old_texts, new_texts)
-    pairs, taken, start = {}, set(same.values()), 0
-    for place, text in enumerate(new_texts):
-        if place not in same:
-            likeness = {}
-            for old in range(start, min(start + _LOOKED_AHEAD, len(old_texts))):
-                if old in taken:
-                    break
-                likeness[old] = SequenceMatcher(None, old_texts[old], text, autojunk=False).ratio()
-            if max(likeness.values(), default=0) < _ALIKE:
-                continue
-            same[place] = max(likeness, key=likeness.__getitem__)
-        pairs[place], start = same[place], same[place] + 1
-    return pairs

@@ -10,12 +10,12 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from emenda_corpus.arrivals import ArrivedFile
 from emenda_corpus.chunking import chunks
-from emenda_corpus.tables import GOLD, IN_GOLD, UNANNOTATED, FileRow, SentenceRow
+from emenda_corpus.tables import EXCLUDED, GOLD, IN_GOLD, UNANNOTATED, FileRow, SentenceRow
 
 _GOLD_AND_POOL = {GOLD, UNANNOTATED}
 
@@ -53,6 +53,22 @@ class Twins:
     def _file(self, number: int) -> FileRow:
         return self._session.get_one(FileRow, (self._corpus, number))
 
+    def _is_namesake(self, number: int, file: ArrivedFile) -> bool:
+        return PurePath(self._file(number).name).name == PurePath(file.name).name
+
+    def lacks_some(self, twins: Mapping[int, Stored]) -> bool:
+        """Whether the earlier file has sentences that this version of it has not."""
+        family = self.family(next(iter(twins.values())).file)
+        theirs = select(func.count()).where(
+            SentenceRow.corpus == self._corpus, SentenceRow.file.in_(self._versions(family))
+        )
+        theirs = theirs.where(SentenceRow.written_id != "", SentenceRow.status != EXCLUDED)
+        return (self._session.scalar(theirs) or 0) > len(twins)
+
+    def _versions(self, family: int) -> list[int]:
+        later = select(FileRow.number).filter_by(corpus=self._corpus, continues=family)
+        return [family, *self._session.scalars(later)]
+
     def _by_id(
         self, file: ArrivedFile, holders: Mapping[str, Stored], status: str
     ) -> dict[int, Stored]:
@@ -76,8 +92,7 @@ class Twins:
         agreement = {}
         for number, count in same.items():
             share = min(count / self._shared_ids(number, written), 1)
-            namesake = PurePath(self._file(number).name).name == PurePath(file.name).name
-            if share > 0.5 or (share == 0.5 and namesake):
+            if share > 0.5 or (share == 0.5 and self._is_namesake(number, file)):
                 agreement[number] = share
         twins: dict[int, Stored] = {}
         claimed: set[int] = set()
@@ -103,7 +118,10 @@ class Twins:
         texts = [arrival.fingerprint for arrival in file.sentences]
         alike = list(self.stored(SentenceRow.fingerprint, dict.fromkeys(texts)))
         families = {number: self.family(number) for number in {row.file for row in alike}}
-        repeated = {each for each in set(families.values()) if _repeats(texts, self._texts(each))}
+        # Raw files are documents, and two deeds may share all but a line.
+        related = {e for e in families.values() if not file.digest or self._is_namesake(e, file)}
+        repeats = _shares_half if file.digest else _repeats
+        repeated = {each for each in related if repeats(texts, self._texts(each))}
         free = defaultdict(list)
         # Each list is used from its end: a repeated file's sentences first, in their order.
         for row in sorted(alike, key=lambda row: (families[row.file] in repeated, -row.number)):
@@ -122,11 +140,14 @@ class Twins:
         return twins
 
     def _texts(self, family: int) -> Sequence[str]:
-        later = select(FileRow.number).filter_by(corpus=self._corpus, continues=family)
-        files = [family, *self._session.scalars(later)]
+        files = self._versions(family)
         query = select(SentenceRow.number, SentenceRow.fingerprint).filter_by(corpus=self._corpus)
         rows = self._session.execute(query.where(SentenceRow.file.in_(files)))
         return [text for _, text in sorted(rows.all())]
+
+
+def _shares_half(new: Sequence[str], old: Sequence[str]) -> bool:
+    return 2 * (Counter(new) & Counter(old)).total() >= min(len(new), len(old))
 
 
 def _repeats(new: Sequence[str], old: Sequence[str]) -> bool:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from google.protobuf import json_format
 from google.protobuf.struct_pb2 import Struct
 
+from emenda_common.access import Actor
 from emenda_common.errors import NotFound
 from emenda_common.messages import enum_number, to_plain, to_struct
 from emenda_common.rpc_client import LONG_DEADLINE
@@ -14,6 +15,7 @@ from emenda_common.stubs.controller_pb2 import DrawGoldRequest
 from emenda_common.vocabulary import Selection, Status
 from emenda_treebank.errors import InputError
 from emenda_web import audit
+from emenda_web.accounts import OWNER
 from emenda_web.backend import Back, Corpus, Me, Uploads, only
 
 router = APIRouter(prefix="/corpora", tags=["corpora"])
@@ -71,7 +73,7 @@ def import_sentences(
         files=files,
         status=enum_number(pb.Status.DESCRIPTOR, status),
         language=language,
-        annotator=annotator or me.name,
+        annotator=_credited(annotator, me),
     )
     return to_plain(back.services.corpus.ImportSentences(request, timeout=LONG_DEADLINE))
 
@@ -130,7 +132,7 @@ def submit_corrections(
     request = pb.SubmitCorrectionsRequest(
         corpus=corpus,
         files=files,
-        annotator=annotator or me.name,
+        annotator=_credited(annotator, me),
         overwrite=overwrite,
         outside_batches=outside_batches,
     )
@@ -157,6 +159,11 @@ def export_lexicon(back: Back, corpus: Corpus) -> Response:
     if not blob:
         raise NotFound(f"The corpus {corpus} has no lexicon.")
     return back.download(blob, f"{corpus}-lexicon.json", "application/json")
+
+
+def _credited(annotator: str, me: Actor) -> str:
+    """The installation's own token is nobody in particular."""
+    return annotator or (me.name if me.name != OWNER else "")
 
 
 def _settings(text: str) -> Struct:

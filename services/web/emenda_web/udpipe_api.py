@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
@@ -32,16 +33,25 @@ def udpipe_models(back: Back) -> dict[str, Any]:
 
 @router.api_route("/process", methods=["GET", "POST"])
 async def udpipe_process(request: Request, back: Back) -> dict[str, Any]:
-    given = {name: value.encode() for name, value in request.query_params.items()}
-    async with request.form(max_part_size=MAX_TEXT_BYTES) as form:
-        for name, part in form.items():
-            given[name] = part.encode() if isinstance(part, str) else await part.read()
+    given = _fields(request.scope["query_string"])
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        async with request.form(max_part_size=MAX_TEXT_BYTES) as form:
+            for name, part in form.items():
+                given[name] = part.encode() if isinstance(part, str) else await part.read()
+    else:
+        given |= _fields(await request.body())
     if not _at_once.acquire(blocking=False):
         raise Unavailable("Too many texts are being processed. Try again.")
     try:
         return await run_in_threadpool(_process, back, given)
     finally:
         _at_once.release()
+
+
+def _fields(encoded: bytes) -> dict[str, bytes]:
+    """The values as the bytes that were sent, escaped or not. Latin-1 changes none of them."""
+    pairs = parse_qsl(encoded.decode("latin-1"), keep_blank_values=True, encoding="latin-1")
+    return {name: value.encode("latin-1") for name, value in pairs}
 
 
 def _usable(back: Backend) -> dict[str, Any]:

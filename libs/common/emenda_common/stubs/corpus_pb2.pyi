@@ -610,8 +610,9 @@ class Difference(_message.Message):
     STRETCHES_FIELD_NUMBER: _builtins.int
     QUEUED_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"changed", "added", "missing", or "redivided" for a change to a sentence that was split or
-    merged here, which has to be made in the editor.
+    """"changed", "added", "missing", "restated" for other marks or metadata on the same words, or
+    "redivided" for a change to a sentence that was split or merged here, which has to be made in
+    the editor.
     """
     sent_id: _builtins.str
     queued: _builtins.bool

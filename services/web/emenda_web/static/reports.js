@@ -6,6 +6,7 @@ import { Sentence } from "./editor/sentence.js";
 /** @type {Record<string, string>} */
 const KINDS = {
   changed: "changed",
+  restated: "the same words, with other marks or metadata",
   added: "new",
   missing: "not in this file",
   redivided: "split or merged here: make the change in the editor",
