@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -146,6 +147,29 @@ def test_a_revised_transcription_is_previewed_and_then_applied(laptop, window, n
     page.get_by_role("button", name="Apply them").click()
     page.get_by_role("link", name="Review").click()
     expect(page.locator("#text")).to_contain_text("On the <table>, two")
+
+
+def test_raw_text_is_previewed_with_the_settings_typed_on_the_page(laptop, window, name):
+    laptop.client.import_files(
+        name, [file_of(ANSWERS[:1])], settings={"text": {"multiword_tokens": {"x": "y z"}}}
+    )
+    page = window(laptop)
+    page.goto(f"/corpora/{name}/settings")
+    for label, value, section in (
+        ("Multiword tokens", "mecum=me cum", "text"),
+        ("Supplied", "[*]", "text editorial"),
+    ):
+        page.get_by_label(re.compile(rf"^\s*{label}")).fill(value)
+        page.get_by_role("button", name=f"Save {section}", exact=True).click()
+        expect(page.locator("section", has_text=label).locator(".report")).to_have_text("Saved.")
+    assert laptop.client.corpus(name)["settings"]["text"]["multiword_tokens"] == {"mecum": "me cum"}
+    page.goto(f"/corpora/{name}/data")
+    page.get_by_label(re.compile("^Files")).set_input_files(
+        {"name": "a.txt", "mimeType": "text/plain", "buffer": b"Ve[n]i mecum."}
+    )
+    page.get_by_role("button", name="See how they are read").click()
+    expect(page.locator(".previewed span")).to_have_text(["Veni", "me", "cum", "."])
+    assert laptop.client.corpus(name)["unannotated"]["sentences"] == 1
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -56,3 +56,12 @@ def test_a_sentence_is_no_precedent_for_itself_and_can_be_taken_back():
     assert not any(each.in_phrase for each in precedents.compare("old", drifting))
     precedents.remove("old", FIRST)
     assert not any(each.of_word for each in precedents.compare("new", drifting))
+
+
+def test_a_relation_to_a_distant_head_is_drift_only_if_it_has_always_been_the_same():
+    precedents, drifting = Precedents(), changed(FIRST, 2, deprel="obl")
+    found = []
+    for number, earlier in enumerate([FIRST, FIRST, changed(FIRST, 2, deprel="conj")]):
+        precedents.add(str(number), earlier)
+        found.append(list(precedents.compare("new", drifting))[2].differs)
+    assert found == [[], ["deprel"], []]

@@ -120,10 +120,13 @@ def _unheard_of(decision: Decision, precedents: list[Precedent], columns: _Key) 
             {getattr(p.decision, column) for p in precedents},
         )
         unset = {MISSING} if column != "feats" else set()
-        # Where the head lies outside the phrase, the rest of the sentence decides its attachment.
+        # Where the head lies outside the phrase, the rest of the sentence decides, unless the
+        # relation has always been the same.
         outside = column in ("head", "deprel") and all(
             each.head in (ELSEWHERE, ROOT) for each in (decision, *(p.decision for p in precedents))
         )
+        settled = len(earlier) == 1 and sum(p.times for p in precedents) >= _ENOUGH_FOR_A_WORD
+        outside = outside and not (column == "deprel" and settled)
         if value not in unset and earlier - unset and value not in earlier and not outside:
             differs.add(column)
     return differs

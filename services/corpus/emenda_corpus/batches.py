@@ -18,6 +18,7 @@ from emenda_corpus import corpora, exports
 from emenda_corpus.chunking import chunks
 from emenda_corpus.tables import (
     CORRECTED,
+    FEW_IN_ORDER,
     GONE,
     IMPORTED,
     IN_ORDER,
@@ -159,5 +160,5 @@ def _in_batch(query: _Query, batch: BatchRow) -> _Query:
         .join(DrawnRow, IS_DRAWN)
         .where(SentenceRow.corpus == batch.corpus, SentenceRow.number.in_(numbers))
         .where(SentenceRow.status.not_in(GONE))
-        .order_by(*IN_ORDER)
+        .order_by(*FEW_IN_ORDER)
     )

@@ -18,9 +18,9 @@ from emenda_corpus.tables import (
     CORRECTED,
     DRAFT,
     EXCLUDED,
+    FEW_IN_ORDER,
     GONE,
     IN_GOLD,
-    IN_ORDER,
     MORPHOLOGY,
     NEEDING_WORK,
     RETIRED,
@@ -77,7 +77,7 @@ def list_queue(session: Session, request: pb.ListQueueRequest) -> pb.ListQueueRe
     query = members(session, request.corpus, request.queue, request.annotator)
     page = query.add_columns(RevisionRow.conllu).join(RevisionRow, exports.IS_ACCEPTED)
     rows = session.execute(
-        page.order_by(*IN_ORDER).offset(max(request.offset, 0)).limit(PAGE)
+        page.order_by(*FEW_IN_ORDER).offset(max(request.offset, 0)).limit(PAGE)
     ).all()
     found = standings(
         session, [row for row, _ in rows], request.annotator, adjudicating=request.queue == DISPUTED
@@ -113,12 +113,12 @@ def _wanted(
 ) -> Iterator[Standing]:
     """The sentences that need the annotator's work, from `after` round to the start again."""
     queue, adjudicating = request.queue, request.queue == DISPUTED
-    query = members(session, request.corpus, queue, request.annotator).order_by(*IN_ORDER)
+    query = members(session, request.corpus, queue, request.annotator).order_by(*FEW_IN_ORDER)
     states = {WAITING, DRAFT, CHANGED, CONFLICT, *[MORPHOLOGY] * (not request.morphology)}
     browsing = queue in (FLAGGED, CORRECTED, EXCLUDED, UNFINISHED, DISPUTED)
     if not browsing:
         query = query.where(SentenceRow.status.in_(NEEDING_WORK))
-    position = tuple_(*IN_ORDER)
+    position = tuple_(*FEW_IN_ORDER)
     own = tuple_(after.place, after.part) if after else tuple_(0, 0)
     left_out = {*request.in_hand, *request.passed}
     # Those that stay in their queue when they are done are gone through only once.

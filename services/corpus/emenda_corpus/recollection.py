@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
 
 from emenda_common.stubs import workbench_pb2 as pb
@@ -26,6 +26,7 @@ class _Kept:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.precedents = Precedents()
+        self.state: tuple[object, ...] = ()
         self.sentences: dict[tuple[int, int], str] = {}
         """The text of each revision that is in the precedents."""
 
@@ -62,29 +63,42 @@ class Recollection:
     @contextmanager
     def _current(self, session: Session, corpus: str) -> Iterator[Precedents]:
         """Any replica may have taken a save, so each use compares what is kept with the records."""
-        kept = self._kept(corpus)
-        query = select(SentenceRow.number, SentenceRow.accepted, SentenceRow.words)
-        query = query.filter_by(corpus=corpus, status=CORRECTED)
-        wanted, room = set(), MAX_WORDS
-        for number, accepted, words in sorted(session.connection().execute(query), reverse=True):
-            if (room := room - words) < 0:
-                break
-            wanted.add((number, accepted))
+        kept, own = self._kept(corpus), {"corpus": corpus, "status": CORRECTED}
+        # A sentence's accepted revision only ever rises.
+        sums = (func.count(), func.sum(SentenceRow.number), func.sum(SentenceRow.accepted))
+        state = tuple(
+            session.execute(select(*sums).select_from(SentenceRow).filter_by(**own)).one()
+        )
         with kept.lock:
-            for key in kept.sentences.keys() - wanted:
-                sentence = Sentence.from_conllu(kept.sentences.pop(key))
-                kept.precedents.remove(sentence.sent_id or "", sentence)
-            key_columns = (RevisionRow.sentence, RevisionRow.number)
-            for chunk in chunks(sorted(wanted - kept.sentences.keys()), 500):
-                texts = select(*key_columns, RevisionRow.conllu).filter_by(corpus=corpus)
-                texts = texts.where(RevisionRow.sentence.in_([number for number, _ in chunk]))
-                for number, accepted, conllu in session.execute(
-                    texts.where(tuple_(*key_columns).in_(chunk))
-                ):
-                    sentence = Sentence.from_conllu(conllu)
-                    kept.precedents.add(sentence.sent_id or "", sentence)
-                    kept.sentences[number, accepted] = conllu
+            if kept.state != state:
+                _follow(session, corpus, kept)
+                kept.state = state
             yield kept.precedents
+
+
+def _follow(session: Session, corpus: str, kept: _Kept) -> None:
+    query = select(SentenceRow.number, SentenceRow.accepted, SentenceRow.words)
+    query = query.filter_by(corpus=corpus, status=CORRECTED).order_by(
+        (SentenceRow.number + 0).desc()
+    )
+    wanted, room = set(), MAX_WORDS
+    for number, accepted, words in session.connection().execute(query).all():
+        if (room := room - words) < 0:
+            break
+        wanted.add((number, accepted))
+    for key in kept.sentences.keys() - wanted:
+        sentence = Sentence.from_conllu(kept.sentences.pop(key))
+        kept.precedents.remove(sentence.sent_id or "", sentence)
+    key_columns = (RevisionRow.sentence, RevisionRow.number)
+    for chunk in chunks(sorted(wanted - kept.sentences.keys()), 500):
+        texts = select(*key_columns, RevisionRow.conllu).filter_by(corpus=corpus)
+        texts = texts.where(RevisionRow.sentence.in_([number for number, _ in chunk]))
+        for number, accepted, conllu in session.execute(
+            texts.where(tuple_(*key_columns).in_(chunk))
+        ):
+            sentence = Sentence.from_conllu(conllu)
+            kept.precedents.add(sentence.sent_id or "", sentence)
+            kept.sentences[number, accepted] = conllu
 
 
 def _view(precedent: Precedent) -> pb.Precedent:

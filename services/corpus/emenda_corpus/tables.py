@@ -113,6 +113,8 @@ class SentenceRow(Table):
 
 
 IN_ORDER = (SentenceRow.place, SentenceRow.part)
+FEW_IN_ORDER = (SentenceRow.place + 0, SentenceRow.part)
+"""For a batch or a queue. Offered the index, SQLite would walk through the whole corpus."""
 
 
 class RevisionRow(Table):

@@ -14,7 +14,7 @@ class SettingField(NamedTuple):
     value: str
     choices: list[str]
     structured: bool
-    """Whether it is typed as JSON."""
+    """Whether it is typed as `name=value; name=value`."""
 
 
 def fields_of(
@@ -28,10 +28,7 @@ def fields_of(
         literal = next((k for k in (kind, *get_args(kind)) if get_origin(k) is Literal), None)
         choices = ["true", "false"] if kind is bool else [str(each) for each in get_args(literal)]
         choices = [""] * (literal not in (None, kind)) + choices
-        structured = get_origin(kind) is dict or (
-            isinstance(value, list) and any(isinstance(each, dict | list) for each in value)
-        )
-        shown = json.dumps(value, ensure_ascii=False) if structured else _text(value)
+        structured, shown = get_origin(kind) is dict, _text(value)
         label = name.replace("_", " ").capitalize()
         yield SettingField(
             prefix + name, label, field.description or "", shown, choices, structured
@@ -49,6 +46,8 @@ def groups_of(
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}={inner}" for name, inner in value.items())
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return "" if value is None else value if isinstance(value, str) else json.dumps(value)

@@ -32,10 +32,25 @@ function fieldsOf(form) {
       fields[field.name] = field.checked;
     } else if (field.type !== "radio" || /** @type {HTMLInputElement} */ (field).checked) {
       const text = field.type === "password" ? field.value : field.value.trim();
-      fields[field.name] = text && "structured" in field.dataset ? JSON.parse(text) : text;
+      fields[field.name] =
+        text && "structured" in field.dataset ? pairs(text, field.dataset.was) : text;
     }
   }
   return { fields, files };
+}
+
+/** `a=1; b=2` as an object, with null for each name that it had `before` and has no longer. */
+function pairs(/** @type {string} */ text, before = "") {
+  /** @param {string} typed */
+  const split = (typed) =>
+    typed
+      .split(";")
+      .filter((pair) => pair.trim())
+      .map((pair) => {
+        if (!pair.includes("=")) throw new Error(`Write “${pair.trim()}” as name=value.`);
+        return [pair.slice(0, pair.indexOf("=")).trim(), pair.slice(pair.indexOf("=") + 1).trim()];
+      });
+  return Object.fromEntries([...split(before).map(([name]) => [name, null]), ...split(text)]);
 }
 
 /** `a.b` becomes a nested value, and an empty field null, which asks for the default. */
