@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import and_, select
+from sqlalchemy import Result, and_, select
 from sqlalchemy.orm import Session
 
 from emenda_common.blobs import BlobStore
@@ -74,8 +74,9 @@ def export(
     size = pb.Size()
 
     def texts() -> Iterator[str]:
+        result: Result[*tuple[Any, ...]] = session.execute(query)
         rows: Sequence[Any]
-        for rows in session.execute(query).partitions():
+        for rows in result.partitions():
             if documents:
                 kept = ((documents.keep(row[0], row[2], row[3]), row[1]) for row in rows)
                 rows = [each for each in kept if each[0]]

@@ -40,13 +40,15 @@ PAGE = 500
 MAX_IN_HAND = 20
 GOLD_QUEUE, FLAGGED, UNFINISHED = "gold", "flagged", "unfinished"
 NAMES = (GOLD_QUEUE, REVIEW, FLAGGED, DISPUTED, UNFINISHED, CORRECTED, EXCLUDED)
+# As an expression, so that SQLite looks a queue's few sentences up, not all with the status.
+_STATUS = SentenceRow.status.concat("")
 
 
 def members(session: Session, corpus: str, queue: str, annotator: str) -> Select[SentenceRow]:
     query = select(SentenceRow).where(SentenceRow.corpus == corpus)
-    status, drawn = SentenceRow.status, select(DrawnRow.sentence).filter_by(corpus=corpus)
+    status, drawn = _STATUS, select(DrawnRow.sentence).filter_by(corpus=corpus)
     if queue in (REVIEW, CORRECTED, EXCLUDED, GOLD_QUEUE):
-        return query.where(status.in_(IN_GOLD if queue == GOLD_QUEUE else [queue]))
+        return query.where(SentenceRow.status.in_(IN_GOLD if queue == GOLD_QUEUE else [queue]))
     if queue == FLAGGED:
         numbers = select(FlagRow.sentence).filter_by(corpus=corpus)
         query = query.where(status != RETIRED)
@@ -117,7 +119,7 @@ def _wanted(
     states = {WAITING, DRAFT, CHANGED, CONFLICT, *[MORPHOLOGY] * (not request.morphology)}
     browsing = queue in (FLAGGED, CORRECTED, EXCLUDED, UNFINISHED, DISPUTED)
     if not browsing:
-        query = query.where(SentenceRow.status.in_(NEEDING_WORK))
+        query = query.where(_STATUS.in_(NEEDING_WORK))
     position = tuple_(*FEW_IN_ORDER)
     own = tuple_(after.place, after.part) if after else tuple_(0, 0)
     left_out = {*request.in_hand, *request.passed}
