@@ -33,10 +33,7 @@ def open_sentence(
     if request.adjudicating:
         readings.require_disputed(session, row)
     history = handed_out(session, row, None if request.adjudicating else request.annotator)
-    everything, key = (
-        revisions.revisions_of(session, row),
-        {"corpus": row.corpus, "sentence": row.number},
-    )
+    key = {"corpus": row.corpus, "sentence": row.number}
     is_gold = (row.former_status or row.status) in IN_GOLD
     reply = pb.OpenSentenceResponse(
         standing=standing(session, row, request),
@@ -59,10 +56,12 @@ def open_sentence(
                 author=note.author, text=note.text, created_at=to_timestamp(note.created_at)
             )
     if reply.standing.state == CONFLICT:
+        everything = revisions.revisions_of(session, row)
         own = [e for e in everything if (e.kind, e.annotator) == (CONFLICT, request.annotator)]
         reply.conflict.CopyFrom(revisions.view(row, own[-1]))
     if request.adjudicating:
-        reply.readings.extend(revisions.view(row, each) for each in readings.finished(everything))
+        finished = readings.finished(revisions.revisions_of(session, row))
+        reply.readings.extend(revisions.view(row, each) for each in finished)
     return reply
 
 
