@@ -8,7 +8,7 @@ from emenda_common.stubs import workbench_pb2 as pb
 from emenda_common.stubs.corpus_pb2 import Status
 from emenda_corpus import readings, revisions
 from emenda_corpus.placing import neighbours
-from emenda_corpus.revisions import HandedOut, handed_out
+from emenda_corpus.revisions import HandedOut, accepted_sentence, handed_out
 from emenda_corpus.standings import standing
 from emenda_corpus.tables import (
     CONFLICT,
@@ -17,7 +17,6 @@ from emenda_corpus.tables import (
     IN_GOLD,
     PREDICTED,
     NoteRow,
-    RevisionRow,
     SentenceRow,
     StintRow,
 )
@@ -92,16 +91,11 @@ def pinned_cells(history: HandedOut) -> list[str]:
 def _context(session: Session, row: SentenceRow, step: int) -> list[pb.Neighbour]:
     """The nearest first, as far as the document's end."""
     found: list[pb.Neighbour] = []
-    at_start = step < 0 and begins_document(_accepted(session, row).comments)
+    at_start = step < 0 and begins_document(accepted_sentence(session, row).comments)
     for each in neighbours(session, row, step):
-        sentence = _accepted(session, each)
+        sentence = accepted_sentence(session, each)
         if at_start or (step > 0 and begins_document(sentence.comments)):
             break
         found.append(pb.Neighbour(sent_id=each.sent_id, text=sentence.text or ""))
         at_start = step < 0 and begins_document(sentence.comments)
     return found
-
-
-def _accepted(session: Session, row: SentenceRow) -> Sentence:
-    revision = session.get_one(RevisionRow, (row.corpus, row.number, row.accepted))
-    return Sentence.from_conllu(revision.conllu)

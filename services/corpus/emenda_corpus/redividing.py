@@ -13,6 +13,7 @@ from emenda_corpus.opening import pinned_cells
 from emenda_corpus.placing import free_id, neighbours, put_beside
 from emenda_corpus.revisions import (
     HandedOut,
+    accepted_sentence,
     add_revision,
     handed_out,
     is_blind,
@@ -33,7 +34,6 @@ from emenda_corpus.tables import (
     DrawnRow,
     FlagRow,
     NoteRow,
-    RevisionRow,
     SentenceRow,
 )
 from emenda_treebank.sentence import COLUMNS, MISSING, Sentence
@@ -134,9 +134,8 @@ def _check(
 
 
 def _versions(session: Session, row: SentenceRow, history: HandedOut) -> _Versions:
-    revision = session.get_one(RevisionRow, (row.corpus, row.number, row.accepted))
     shown = history.shown[0] if history.shown else history.imported
-    return _Versions(history.latest, Sentence.from_conllu(revision.conllu), shown)
+    return _Versions(history.latest, accepted_sentence(session, row), shown)
 
 
 def _halves(whole: _Versions, word: int) -> list[_Versions]:

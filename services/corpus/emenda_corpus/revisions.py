@@ -116,6 +116,11 @@ def handed_out(session: Session, row: SentenceRow, annotator: str | None = None)
     return HandedOut(line, drawn, blind, [each for each in own if each.aside and settled])
 
 
+def accepted_sentence(session: Session, row: SentenceRow) -> Sentence:
+    revision = session.get_one(RevisionRow, (row.corpus, row.number, row.accepted))
+    return Sentence.from_conllu(revision.conllu)
+
+
 def add_revision(
     session: Session,
     row: SentenceRow,
