@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
+from emenda.analyses import Analyses
 from emenda.auxiliaries import Auxiliaries
+from emenda.lexicons import Lexicons
+from emenda.searching import Searching
 from emenda.team import Team
 from emenda.transport import File, Transport, Unreachable, route
 from emenda_common.errors import Failure, Unavailable
@@ -29,6 +32,9 @@ class Client:
     def __init__(self, url: str, token: str, *, local: bool = False) -> None:
         self._http = Transport(url, token, local=local)
         self.team = Team(self._http)
+        self.search = Searching(self._http)
+        self.analyses = Analyses(self._http)
+        self.lexicon = Lexicons(self._http)
         self.auxiliary = Auxiliaries(self._http)
 
     def __enter__(self) -> Self:

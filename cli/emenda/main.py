@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 
 from emenda.commands import (
+    analyses,
     annotating,
     auxiliary,
     corpus,
     model,
     on_files,
     round,
+    search,
     serve,
     stanza,
     upkeep,
@@ -37,6 +39,8 @@ for chore in (
     app.command()(chore)
 for step in (annotating.revise, annotating.draw_gold, annotating.progress):
     corpus.app.command()(step)
+analyses.register(app)
+search.register(app)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(corpus.lexicon_app, name="lexicon")
 app.add_typer(round.app, name="round")

@@ -34,11 +34,14 @@ ROUTES = {
         GET @/rounds/{number}/confidence; GET ~/models/{name}; GET ~/models/{name}/file;
         GET @/runs/{key}; GET @/annotation; GET @/predictions; GET @/queues/{queue};
         GET @/sentence; POST @/sentence/checks; GET @/labels; GET @/progress;
-        GET @/auxiliary; GET @/auxiliary/{treebank}/differences""",
+        GET @/auxiliary; GET @/auxiliary/{treebank}/differences;
+        GET /corpora/{corpus}/search; GET @/search; GET @/search/csv; GET @/documents;
+        GET @/rewrites; GET @/constructions; GET /corpora/{corpus}/lexicon; GET @/lexicon/entries;
+        GET @/lexicon/versions; GET @/lexicon/unknown; GET @/word-lists; GET @/release""",
     "annotator": """
         POST @/corrections; POST @/queues/{queue}/takings; POST @/sentence/saves;
         POST @/sentence/marks; POST @/sentence/redivisions; POST @/sentence/words;
-        POST @/sentence/advice""",
+        POST @/sentence/advice; PATCH @/lexicon/entries""",
     "manager": """
         GET /corpora/{corpus}/data; GET /corpora/{corpus}/models; GET /corpora/{corpus}/settings;
         GET /corpora/{corpus}/team; PATCH @/settings; POST @/sentences; POST @/transcription;
@@ -47,7 +50,10 @@ ROUTES = {
         POST @/models/{name}; POST @/base; DELETE @/base; POST @/runs; DELETE @/runs;
         POST @/annotation; GET @/members; PUT @/members; DELETE @/members; GET @/audit;
         POST @/auxiliary/{treebank}; PATCH @/auxiliary/{treebank}; DELETE @/auxiliary/{treebank};
-        GET /corpora/{corpus}/auxiliary/{treebank}; PUT ~/models/{name}/publication""",
+        GET /corpora/{corpus}/auxiliary/{treebank}; PUT ~/models/{name}/publication;
+        POST @/documents; POST @/rewrites; DELETE @/rewrites/{number}; PUT @/constructions;
+        DELETE @/constructions; POST @/lexicon/building; POST @/lexicon/versions/{number};
+        POST @/word-lists/{word_list}; DELETE @/word-lists/{word_list}; POST @/preparation""",
     "administrator": """
         GET /admin; GET /metrics; PUT @; GET ~/installation; GET ~/backup; POST ~/restore;
         POST ~/chores/{chore}; GET ~/users; POST ~/users; PATCH ~/users/{user};
@@ -60,18 +66,22 @@ CALLS = {
         ListCorpora GetSetup ExportSentences ExportWithPredictions GetBatch ExportBatch
         ListRevisions ListQueue OpenSentence GetPrecedents GetLabels GetProgress GetRound
         ListRounds GetRun GetModel ListModels GetAnnotation ListAuxiliaries CompareAuxiliary
-        ProcessText""",
+        ProcessText Search ListDocuments ListRewrites ListConstructions ListEntries
+        ListLexiconVersions ListUnknownWords ListWordLists ExportRelease""",
     "annotator": """
-        SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence GetAdvice""",
+        SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence GetAdvice
+        EditLexicon""",
     "manager": """
         UpdateSettings ImportSentences ReviseTranscription ImportLexicon StartRound FinishRound
         RetryRound DrawGold TrainModel CancelTraining AddModel ClearBase EvaluateModel
-        AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish""",
+        AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish ImportDocuments Rewrite UndoRewrite
+        SetConstruction RemoveConstruction BuildLexicon RestoreLexicon SetWordList RemoveWordList
+        PrepareSentences""",
     "administrator": "CreateCorpus MeasureStorage MeasureTraining Share Unshare RecordChore",
     "services": """
         PlanShards PrepareTreebank ReserveGold GetPool CreateBatch SetPreannotation CloseBatch Draw
         Annotate Advise DescribeModel Score RateCorrections RunTraining StopTraining
-        PrepareAuxiliaries DescribeEncoder JoinMembers Process""",
+        PrepareAuxiliaries DescribeEncoder JoinMembers Process FindGoldOnlyForms""",
 }
 LEAST_FOR_ROUTE = {
     tuple(route.replace("@", "~/corpora/{corpus}").replace("~", "/api/v1").split()): role
@@ -81,7 +91,7 @@ LEAST_FOR_ROUTE = {
 LEAST_FOR_CALL = {call: role for role, calls in CALLS.items() for call in calls.split()}
 METHODS = {
     method.name: (contract, getattr(module, method.input_type.name))
-    for contract in (*SERVICES, "workbench")
+    for contract in (*SERVICES, "workbench", "evidence", "lexicon", "search")
     if (module := import_module(f"emenda_common.stubs.{contract}_pb2"))
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods

@@ -12,7 +12,7 @@ from emenda_common.errors import Failure
 from emenda_common.settings import Settings
 from emenda_common.tables import Table
 from emenda_controller import tables as controller_tables  # noqa: F401
-from emenda_corpus import tables as corpus_tables  # noqa: F401
+from emenda_corpus import service as corpus_tables  # noqa: F401
 from emenda_treebank.errors import InputError
 from emenda_web import tables as web_tables  # noqa: F401
 

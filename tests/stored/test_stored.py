@@ -26,6 +26,8 @@ def assert_whole_and_usable(installation, name, stored):
     assert batch.getvalue() == (stored / "batch.conllu").read_bytes()
     expected = (stored / "predictions.conllu").read_bytes().replace(b"shop@", f"{name}@".encode())
     assert predictions.getvalue() == expected
+    assert client.evaluate_model(f"{name}@1")["regression"] == 0
+    client.configure(name, {"withhold_gold_words": False})  # as when the round was scored
     assert client.evaluate_model(f"{name}@1")["scores"] == client.round(name, 1)["scores"]
     annotator = Person(installation, name, "annotator")
     assert annotator.take("round-2", 5) == [each.sent_id for each in batch_of(client, name)[1:]]

@@ -154,7 +154,8 @@ def replay(
     material = Material.read(files, gold, lexicon, notes)
     say_notes(notes.messages())
     seeds = [] if seed is None else [f"seed={seed}", f"training.seed={seed}"]
-    defaults = [*seeds, f"batch_words={batch_words or ''}"]
+    # The files are only the annotated part of a corpus, so a form may well be attested outside.
+    defaults = [*seeds, f"batch_words={batch_words or ''}", "withhold_gold_words=false"]
     settings = parse_assignments([*defaults, *(assignments or ())])
     with server() as client:
         corpus = set_up(client, material, name, settings, base)

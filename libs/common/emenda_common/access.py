@@ -52,14 +52,18 @@ ROUTES = _ranked(
     VIEWER="""corpus_page editor_page get_corpus export_sentences list_revisions export_lexicon
         list_rounds get_round export_batch export_confidence get_model export_model get_run
         get_annotation export_with_predictions list_queue open_sentence check_sentence get_labels
-        get_progress list_auxiliaries compare_auxiliary""",
+        get_progress list_auxiliaries compare_auxiliary search_page search export_hits
+        list_documents list_rewrites list_constructions lexicon_page list_entries
+        list_lexicon_versions list_unknown_words list_word_lists export_release""",
     ANNOTATOR="""submit_corrections take_sentences save_sentence mark_sentence redivide_sentence
-        retokenise_sentence get_advice""",
+        retokenise_sentence get_advice edit_lexicon""",
     MANAGER="""data_page models_page settings_page team_page change_settings import_sentences
         revise_transcription import_lexicon draw_gold start_round finish_round retry_round
         evaluate_model upload_model copy_model clear_base train_model train_base cancel_training
         annotate_corpus list_members set_member remove_member list_corpus_audit
-        add_auxiliary change_auxiliary remove_auxiliary auxiliary_page publish_model""",
+        add_auxiliary change_auxiliary remove_auxiliary auxiliary_page publish_model
+        import_documents rewrite undo_rewrite set_construction remove_construction build_lexicon
+        restore_lexicon set_word_list remove_word_list prepare_sentences""",
     ADMINISTRATOR="""admin_page metrics create_corpus get_installation backup restore record_chore
         list_users add_user change_user invite_user list_audit get_usage share_file share_model
         unshare""",
@@ -70,16 +74,19 @@ CALLS = _ranked(
     VIEWER="""ListCorpora GetSetup ExportSentences ExportWithPredictions GetBatch ExportBatch
         ListRevisions ListQueue OpenSentence GetPrecedents GetLabels GetProgress GetRound
         ListRounds GetRun GetModel ListModels GetAnnotation ListAuxiliaries CompareAuxiliary
-        ProcessText""",
+        ProcessText Search ListDocuments ListRewrites ListConstructions ListEntries
+        ListLexiconVersions ListUnknownWords ListWordLists ExportRelease""",
     ANNOTATOR="""SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence
-        GetAdvice""",
+        GetAdvice EditLexicon""",
     MANAGER="""UpdateSettings ImportSentences ReviseTranscription ImportLexicon StartRound
         FinishRound RetryRound DrawGold TrainModel CancelTraining AddModel ClearBase EvaluateModel
-        AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish""",
+        AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish ImportDocuments Rewrite UndoRewrite
+        SetConstruction RemoveConstruction BuildLexicon RestoreLexicon SetWordList RemoveWordList
+        PrepareSentences""",
     ADMINISTRATOR="CreateCorpus MeasureStorage MeasureTraining Share Unshare RecordChore",
     SERVICE="""PlanShards PrepareTreebank ReserveGold GetPool CreateBatch SetPreannotation
         CloseBatch Draw Annotate Advise DescribeModel Score RateCorrections RunTraining
-        StopTraining PrepareAuxiliaries DescribeEncoder JoinMembers Process""",
+        StopTraining PrepareAuxiliaries DescribeEncoder JoinMembers Process FindGoldOnlyForms""",
 )
 _HEADER = "emenda-actor-bin"
 _IN_A_CORPUS = (Rank.VIEWER, Rank.ANNOTATOR, Rank.MANAGER)

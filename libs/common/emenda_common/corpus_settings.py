@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from emenda_common.validation import validated
 from emenda_parser.settings import TrainingSettings
+from emenda_treebank.preparation.settings import PreparationSettings
 from emenda_treebank.text_settings import TextSettings
 
 _Count = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -90,6 +91,11 @@ class CorpusSettings(BaseModel):
     keep_annotation: bool = Field(
         True, description="Whether pre-annotation keeps the lemmas and tags that were imported."
     )
+    withhold_gold_words: bool = Field(
+        True,
+        description="Whether evaluation leaves out the lexicon's entries for forms that stand only "
+        "in gold. Turn it off for a lexicon that was made without sight of gold.",
+    )
     double_share: float = Field(
         0,
         ge=0,
@@ -97,6 +103,9 @@ class CorpusSettings(BaseModel):
         description="The share of each batch, from 0 to 1, that two people annotate blind.",
     )
     text: TextSettings = Field(TextSettings(), description="How raw text is read and split.")
+    preparation: PreparationSettings = Field(
+        PreparationSettings(), description="Rules that are applied to sentences at import."
+    )
     labels: Labels = Field(Labels(), description="Labels for the editor, such as `labels.feats`.")
     training: TrainingSettings = Field(
         TrainingSettings(), description="The engine's settings, such as `training.seed`."

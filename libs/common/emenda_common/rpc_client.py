@@ -15,8 +15,11 @@ from emenda_common.settings import ServiceName, Settings, reveal
 from emenda_common.stubs.controller_pb2_grpc import ControllerServiceStub
 from emenda_common.stubs.corpus_pb2_grpc import CorpusServiceStub
 from emenda_common.stubs.evaluation_pb2_grpc import EvaluationServiceStub
+from emenda_common.stubs.evidence_pb2_grpc import EvidenceServiceStub
 from emenda_common.stubs.inference_pb2_grpc import InferenceServiceStub
+from emenda_common.stubs.lexicon_pb2_grpc import LexiconServiceStub
 from emenda_common.stubs.sampling_pb2_grpc import SamplingServiceStub
+from emenda_common.stubs.search_pb2_grpc import SearchServiceStub
 from emenda_common.stubs.training_pb2_grpc import TrainingServiceStub
 from emenda_common.stubs.workbench_pb2_grpc import WorkbenchServiceStub
 
@@ -83,6 +86,18 @@ class Services:
     @cached_property
     def workbench(self) -> WorkbenchServiceStub:
         return WorkbenchServiceStub(self._channel("corpus"))
+
+    @cached_property
+    def evidence(self) -> EvidenceServiceStub:
+        return EvidenceServiceStub(self._channel("corpus"))
+
+    @cached_property
+    def lexicon(self) -> LexiconServiceStub:
+        return LexiconServiceStub(self._channel("corpus"))
+
+    @cached_property
+    def search(self) -> SearchServiceStub:
+        return SearchServiceStub(self._channel("corpus"))
 
     @cached_property
     def sampling(self) -> SamplingServiceStub:

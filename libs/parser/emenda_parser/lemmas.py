@@ -67,4 +67,4 @@ class KnownWords:
 
     def _lexicon_for(self, form: str, newer: Lexicon | None) -> Lexicon:
         """A newer lexicon speaks for each form that it lists."""
-        return newer if newer is not None and newer.entries(form) else self._lexicon
+        return newer if newer is not None and newer.speaks_for(form) else self._lexicon

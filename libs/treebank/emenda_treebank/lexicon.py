@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from emenda_treebank.sentence import MISSING, Row, Sentence, compose, fold
@@ -24,6 +25,7 @@ class Lexicon:
             if key not in unique or (entry.gloss and not unique[key].gloss):
                 unique[key] = entry
         self._entries = list(unique.values())
+        self._withheld: frozenset[str] = frozenset()
         self._by_form: dict[str, list[Entry]] = {}
         for entry in self._entries:
             self._by_form.setdefault(fold(entry.form), []).append(entry)
@@ -39,7 +41,19 @@ class Lexicon:
         return Lexicon([*self, *other])
 
     def entries(self, form: str) -> Sequence[Entry]:
-        return self._by_form.get(fold(form), ())
+        key = fold(form)
+        return () if key in self._withheld else self._by_form.get(key, ())
+
+    def withholding(self, forms: Iterable[str]) -> "Lexicon":
+        """For an evaluation: it has no entries for these forms, and lets no older lexicon help."""
+        view = copy(self)
+        view._withheld = frozenset(map(fold, forms))
+        return view
+
+    def speaks_for(self, form: str) -> bool:
+        """Whether its answer for a form stands against an older lexicon's."""
+        key = fold(form)
+        return key in self._by_form or key in self._withheld
 
     def best(self, form: str, upos: str = MISSING) -> Entry | None:
         """The first entry for a form, preferring the given tag and then the exact spelling."""

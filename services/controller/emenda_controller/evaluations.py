@@ -1,5 +1,6 @@
 """Scores a model on its corpus's current gold."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from sqlalchemy import select
@@ -9,9 +10,10 @@ from emenda_common.messages import to_plain
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs.corpus_pb2 import STATUS_GOLD, ExportSentencesRequest
 from emenda_common.stubs.evaluation_pb2 import ScoreRequest
+from emenda_common.stubs.evidence_pb2 import FindGoldOnlyFormsRequest
 from emenda_common.stubs.inference_pb2 import GIVEN_HIDDEN, AnnotateRequest
 from emenda_common.tables import now
-from emenda_controller.surroundings import Surroundings
+from emenda_controller.surroundings import Setup, Surroundings
 from emenda_controller.tables import EvaluationRow, ModelRow
 
 
@@ -24,13 +26,15 @@ def evaluate(around: Surroundings, model: ModelRow) -> EvaluationRow | None:
     )
     if not gold.sentences:
         return None
-    lexicon = around.setup(model.corpus).lexicon_blob
+    setup = around.setup(model.corpus)
+    lexicon, withheld = setup.lexicon_blob, withheld_forms(around, model.corpus, setup)
     predictions = services.inference.Annotate(
         AnnotateRequest(
             conllu_blob=gold.conllu_blob,
             model_blob=model.content,
             lexicon_blob=lexicon,
             given=GIVEN_HIDDEN,
+            withheld=withheld,
         ),
         timeout=LONG_DEADLINE,
     ).conllu_blob
@@ -43,10 +47,18 @@ def evaluate(around: Surroundings, model: ModelRow) -> EvaluationRow | None:
         created_at=now(),
         gold=gold.conllu_blob,
         lexicon=lexicon or None,
+        withheld=len(withheld),
         software=version("emenda"),
         predictions=predictions,
         scores=to_plain(scores)["scores"],
     )
+
+
+def withheld_forms(around: Surroundings, corpus: str, setup: Setup) -> Sequence[str]:
+    if not setup.settings.withhold_gold_words:
+        return ()
+    request = FindGoldOnlyFormsRequest(corpus=corpus)
+    return around.services.evidence.FindGoldOnlyForms(request, timeout=LONG_DEADLINE).forms
 
 
 def latest_evaluation(session: Session, corpus: str, label: str) -> EvaluationRow | None:
@@ -55,11 +67,12 @@ def latest_evaluation(session: Session, corpus: str, label: str) -> EvaluationRo
 
 
 def store(session: Session, evaluation: EvaluationRow, *, accept: bool = False) -> None:
-    """Add an evaluation, set against the one before. A drop counts only on unchanged gold."""
+    """Add an evaluation, set against the one before. A drop counts only on an unchanged test."""
     before = latest_evaluation(session, evaluation.corpus, evaluation.label)
     evaluation.number = before.number + 1 if before else 1
     evaluation.change = _change(before, evaluation) if before else "first"
-    best = before.best if before and before.gold == evaluation.gold and not accept else {}
+    same = before and before.gold == evaluation.gold and before.withheld >= evaluation.withheld
+    best = before.best if before and same and not accept else {}
     evaluation.best = {
         metric: max(figures["f1"], best.get(metric, 0))
         for metric, figures in evaluation.scores.items()
@@ -71,4 +84,6 @@ def _change(before: EvaluationRow, after: EvaluationRow) -> str:
     for name in ("gold", "lexicon", "software"):
         if getattr(before, name) != getattr(after, name):
             return name
-    return "nothing" if before.scores == after.scores else "unexplained"
+    if before.scores == after.scores:
+        return "nothing"
+    return "lexicon" if before.withheld != after.withheld else "unexplained"

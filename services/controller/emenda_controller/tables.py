@@ -147,6 +147,8 @@ class EvaluationRow(Table):
     created_at: Mapped[datetime]
     gold: Mapped[Blob]
     lexicon: Mapped[Blob | None]
+    withheld: Mapped[int] = mapped_column(default=0)
+    """How many of gold's forms the lexicon was not asked about."""
     software: Mapped[str]
     predictions: Mapped[Blob]
     scores: Mapped[dict[str, Any]]

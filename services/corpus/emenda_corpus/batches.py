@@ -61,7 +61,8 @@ def files_named(session: Session, corpus: str, name: str) -> list[FileRow]:
     raise NotFound(f"No file named {name!r} was imported into {corpus}.")
 
 
-def create_batch(session: Session, corpus: str, number: int, sentences: Sequence[int]) -> None:
+def create_batch(session: Session, request: pb.CreateBatchRequest) -> None:
+    corpus, number, sentences = request.corpus, request.round, request.sentences
     if session.get(BatchRow, (corpus, number)):
         return
     require_undrawn(session, corpus, sentences)
@@ -70,11 +71,10 @@ def create_batch(session: Session, corpus: str, number: int, sentences: Sequence
     twice = set(Random(f"{settings['seed']}/{number}/twice").sample(list(sentences), doubles))
     session.add(BatchRow(corpus=corpus, number=number))
     session.flush()
+    key, chosen = {"corpus": corpus, "batch": number}, set(request.chosen)
     for chunk in chunks(sentences):
-        key = {"corpus": corpus, "batch": number}
-        session.execute(
-            insert(DrawnRow), [key | {"sentence": n, "twice": n in twice} for n in chunk]
-        )
+        rows = [key | {"sentence": n, "twice": n in twice, "chosen": n in chosen} for n in chunk]
+        session.execute(insert(DrawnRow), rows)
 
 
 def require_undrawn(session: Session, corpus: str, sentences: Sequence[int]) -> None:

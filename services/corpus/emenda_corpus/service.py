@@ -13,15 +13,21 @@ from emenda_common.rpc_server import Context, Service
 from emenda_common.settings import Settings
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_common.stubs import corpus_pb2_grpc as rpc
+from emenda_common.stubs.evidence_pb2_grpc import add_EvidenceServiceServicer_to_server
+from emenda_common.stubs.lexicon_pb2_grpc import add_LexiconServiceServicer_to_server
+from emenda_common.stubs.search_pb2_grpc import add_SearchServiceServicer_to_server
 from emenda_common.stubs.workbench_pb2_grpc import add_WorkbenchServiceServicer_to_server
 from emenda_corpus import batches, corpora, drawings, exports, gold, readings, revisions
 from emenda_corpus.corpora import find_corpus, find_or_make_corpus, lock_of
 from emenda_corpus.corrections import Submission
+from emenda_corpus.evidence import Evidence
 from emenda_corpus.importing import Import, gold_overlap, preview
+from emenda_corpus.lexicon.service import LexiconService
 from emenda_corpus.other_treebanks import OtherTreebanks
 from emenda_corpus.reading import Reading
 from emenda_corpus.returns import Returned, open_returned
 from emenda_corpus.revising import Revising
+from emenda_corpus.search.service import SearchService
 from emenda_corpus.tables import UNANNOTATED, BatchRow, CorpusRow
 from emenda_corpus.workbench import Workbench
 from emenda_treebank import validation
@@ -33,7 +39,9 @@ from emenda_treebank.sentence import Sentence
 
 class CorpusService(Service, rpc.CorpusServiceServicer):
     name = "corpus"
-    also_serves = ("emenda.v1.WorkbenchService",)
+    also_serves = tuple(
+        f"emenda.v1.{each}Service" for each in ("Workbench", "Evidence", "Lexicon", "Search")
+    )
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -44,6 +52,9 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
     def add_to(self, server: grpc.Server) -> None:
         rpc.add_CorpusServiceServicer_to_server(self, server)
         add_WorkbenchServiceServicer_to_server(Workbench(self._database), server)
+        add_EvidenceServiceServicer_to_server(Evidence(self._database, self.blobs), server)
+        add_LexiconServiceServicer_to_server(LexiconService(self._database, self.blobs), server)
+        add_SearchServiceServicer_to_server(SearchService(self._database, self.blobs), server)
 
     def checks(self) -> Sequence[Callable[[], None]]:
         return [*super().checks(), self._database.check]
@@ -219,7 +230,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
     def CreateBatch(self, request: pb.CreateBatchRequest, _: Context) -> pb.CreateBatchResponse:
         with self._database.write(lock_of(request.corpus)) as session:
             find_corpus(session, request.corpus)
-            batches.create_batch(session, request.corpus, request.round, request.sentences)
+            batches.create_batch(session, request)
             batch = batches.find_batch(session, request.corpus, request.round)
             return pb.CreateBatchResponse(batch=batches.count_batch(session, batch))
 

@@ -226,3 +226,5 @@ class DrawnRow(Table):
     """Whether two people annotate it, blind."""
     readings: Mapped[int] = mapped_column(default=0)
     """How many of them have finished."""
+    chosen: Mapped[bool] = mapped_column(default=False)
+    """Whether a strategy picked it. If not, it was drawn at random."""

@@ -97,7 +97,7 @@ class InferenceService(Service, rpc.InferenceServiceServicer):
         self, request: pb.AnnotateRequest, sentences: Iterable[Sentence], confidence: IO[bytes]
     ) -> Iterator[Sentence]:
         keep = request.given == pb.GIVEN_KEPT
-        lexicon = self._lexicon(request.lexicon_blob)
+        lexicon = self._lexicon(request.lexicon_blob).withholding(request.withheld)
         if not request.model_blob:
             yield from (lexicon.annotate(sentence, keep=keep) for sentence in sentences)
             return

@@ -21,9 +21,14 @@ from emenda_web import (
     auxiliary_api,
     corpus_api,
     editor_api,
+    lexicon_api,
+    lexicon_page,
     model_api,
     pages,
+    release_api,
     round_api,
+    search_api,
+    search_page,
     sign_in,
     team_api,
     udpipe_api,
@@ -40,6 +45,9 @@ _APIS = (
     model_api,
     auxiliary_api,
     editor_api,
+    search_api,
+    lexicon_api,
+    release_api,
     team_api,
     account_api,
     upkeep_api,
@@ -59,9 +67,8 @@ def create_app(backend: Backend) -> FastAPI:
     app.state.backend = backend
     for api in _APIS:
         app.include_router(api.router, prefix=API)
-    app.include_router(pages.router)
-    app.include_router(sign_in.router)
-    app.include_router(udpipe_api.router)
+    for door in (pages, lexicon_page, search_page, sign_in, udpipe_api):
+        app.include_router(door.router)
     app.add_api_route(f"{API}/openapi.json", _openapi, name="openapi", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.add_api_route("/healthz", _alive, name="alive", include_in_schema=False)

@@ -26,7 +26,7 @@ _STATIC = ("/static/", "/healthz")
 # Any other route would read a whole body into memory.
 _FOR_FILES = re.compile(
     r"/api/v1/(shared/[^/]+|corpora/[^/]+/(sentences|corrections|lexicon|models|transcription|base"
-    r"|auxiliary/[^/]+))"
+    r"|documents|comparison|(auxiliary|word-lists)/[^/]+))"
 )
 _RESTORE = "/api/v1/restore"
 _HEADERS = {

@@ -1495,20 +1495,26 @@ class CreateBatchRequest(_message.Message):
     CORPUS_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
+    CHOSEN_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     round: _builtins.int
     @_builtins.property
     def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def chosen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those of them that a strategy picked. The others were drawn at random."""
+
     def __init__(
         self,
         *,
         corpus: _builtins.str = ...,
         round: _builtins.int = ...,
         sentences: _abc.Iterable[_builtins.int] | None = ...,
+        chosen: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "round", b"round", "sentences", b"sentences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "corpus", b"corpus", "round", b"round", "sentences", b"sentences"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,1 @@
+"""Rules that prepare sentences at import."""

@@ -1,0 +1,7 @@
+"""The rules that a corpus chooses."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class PreparationSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)

@@ -1,0 +1,5 @@
+"""The lexicon page."""
+
+from fastapi import APIRouter
+
+router = APIRouter(include_in_schema=False)
