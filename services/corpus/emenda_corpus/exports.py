@@ -1,6 +1,5 @@
 """A corpus as CoNLL-U: as accepted, in shards, or filled in with predictions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus.tables import EXCLUDED, IN_ORDER, RETIRED, UNANNOTATED, RevisionRow, SentenceRow
 from emenda_treebank.marks import MARK, PREDICTED, status_mark
 from emenda_treebank.provenance import begins_document, document_comments
+from emenda_treebank.search.blocks import split_comments
 from emenda_treebank.sentence import Sentence
 
 IS_ACCEPTED = and_(
@@ -26,7 +26,6 @@ ACCEPTED = (
     .order_by(*IN_ORDER)
     .execution_options(yield_per=2000)
 )
-_COMMENTS = re.compile(r"(?:#[^\n]*\n)*")
 
 
 class _Documents:
@@ -41,7 +40,7 @@ class _Documents:
             return None
         if status != EXCLUDED and not self._opening:
             return text
-        comments, opening = _split(text)[0], self._opening * (file == self._file)
+        comments, opening = split_comments(text)[0], self._opening * (file == self._file)
         if status == EXCLUDED:
             self._file = file
             self._opening = document_comments(comments) if begins_document(comments) else opening
@@ -109,11 +108,7 @@ def with_predictions(
     session: Session, blobs: BlobStore, request: pb.ExportWithPredictionsRequest
 ) -> Iterator[str]:
     """Both run in the order of import, so one shard in memory is enough."""
-    predictions = (
-        (Sentence(_split(block)[0], ()).sent_id, block + "\n\n")
-        for blob in request.shard_blobs
-        for block in blobs.read(blob).decode().split("\n\n")[:-1]
-    )
+    predictions = (each for blob in request.shard_blobs for each in predictions_in(blobs, blob))
     predicted_id, predicted = next(predictions, (None, ""))
     query = ACCEPTED.add_columns(
         SentenceRow.sent_id, SentenceRow.status, SentenceRow.accepted, SentenceRow.file
@@ -124,25 +119,29 @@ def with_predictions(
     ):
         marks = [status_mark(status)]
         if sent_id == predicted_id:
-            if status == UNANNOTATED and (accepted == 1 or _same_words(text, predicted)):
+            if prediction_stands(predicted, text, status, accepted):
                 text, marks = predicted, [status_mark(PREDICTED)]
                 marks.append(f"{MARK}model = {request.model}")
             predicted_id, predicted = next(predictions, (None, ""))
         if kept := documents.keep(text, status, file):
-            comments, rows = _split(kept)
+            comments, rows = split_comments(kept)
             yield "\n".join([*(c for c in comments if not c.startswith(MARK)), *marks, rows])
 
 
+def predictions_in(blobs: BlobStore, shard: str) -> Iterator[tuple[str | None, str]]:
+    """Each sentence's ID and text."""
+    for block in blobs.read(shard).decode().split("\n\n")[:-1]:
+        yield Sentence(split_comments(block)[0], ()).sent_id, block + "\n\n"
+
+
+def prediction_stands(predicted: str, text: str, status: str, accepted: int) -> bool:
+    """A prediction is void once the sentence is corrected or its transcription is revised."""
+    return status == UNANNOTATED and (accepted == 1 or _same_words(text, predicted))
+
+
 def _same_words(one: str, other: str) -> bool:
-    """A prediction is void once the transcription is revised."""
     a, b = Sentence.from_conllu(one), Sentence.from_conllu(other)
     return (a.comments, [(*r[:2], r.misc) for r in a.rows]) == (
         b.comments,
         [(*r[:2], r.misc) for r in b.rows],
     )
-
-
-def _split(block: str) -> tuple[list[str], str]:
-    """A sentence's comments and the rest, without the cost of reading its rows."""
-    end = match.end() if (match := _COMMENTS.match(block)) else 0
-    return block[:end].split("\n")[:-1], block[end:]

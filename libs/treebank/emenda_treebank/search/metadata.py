@@ -1,0 +1,106 @@
+"""What is known of each sentence: its status, its document, and that document's metadata."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from emenda_treebank.labels import plain
+from emenda_treebank.provenance import begins_document, document_comments
+from emenda_treebank.search.columns import Column, Words
+from emenda_treebank.search.dates import DATE, PERIODS, period_of
+from emenda_treebank.sentence import Sentence, compose, key_of
+
+STATUS, DOCUMENT = "status", "document"
+OWN_KEYS = (STATUS, DOCUMENT, "sent_id", "text")
+"""No document's metadata takes the place of these."""
+
+Metadata = Mapping[str, Mapping[str, str]]
+"""Each document's values, by its ID and their keys."""
+
+
+@lru_cache(10_000)
+def metadata_key(name: str) -> str:
+    """As a request names it: `Place of issue` is `place_of_issue`."""
+    return plain(name.removeprefix("meta::")).replace(" ", "_")
+
+
+class Opening(NamedTuple):
+    """Where a document begins among some sentences, or says more of itself."""
+
+    sentence: int
+    document: str | None
+    """None if the document goes on."""
+    values: dict[str, str]
+
+
+def opening_at(place: int, comments: Sequence[str]) -> list[Opening]:
+    """One or none. A document without an ID takes its first sentence's."""
+    if not (own := document_comments(comments)):
+        return []
+    pairs = {key_of(each): compose(each.partition("=")[2].strip()) for each in own}
+    values = {metadata_key(k): v for k, v in pairs.items() if k.startswith("meta::") and v}
+    document = None
+    if begins_document(own):
+        document = pairs.get("newdoc id") or pairs.get("newdoc") or Sentence(comments, ()).sent_id
+    return [Opening(place, document, values)]
+
+
+class Documents:
+    """Follows the documents through a corpus's tables, in their order."""
+
+    def __init__(self, joined: Metadata) -> None:
+        self._joined = joined
+        self._current = ""
+        self.written: dict[str, dict[str, str]] = {}
+        """Each document so far, with what its comments say."""
+
+    def follow(self, openings: Iterable[Opening], sentences: int) -> Column:
+        """The document of each of the next sentences."""
+        names, starts = [self._current], [0]
+        for place, document, values in openings:
+            if document is not None:
+                self._current = document
+                names.append(document)
+                starts.append(place)
+            self.written[self._current] = values | self.written.get(self._current, {})
+        return Column(np.repeat(np.arange(len(names)), np.diff([*starts, sentences])), names)
+
+    def values(self, document: str) -> dict[str, str]:
+        """A joined table's come before the comments'."""
+        return {**self.written.get(document, {}), **self._joined.get(document, {})}
+
+    def value(self, document: str, key: str) -> str:
+        values = self.values(document)
+        if key in PERIODS and (period := period_of(values.get(DATE) or values.get("year", ""))):
+            return period.within(key)
+        return values.get(key, "")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive sentences, ready to be searched."""
+
+    words: Words
+    statuses: Column
+    documents: Column
+    known: Documents
+
+    def metadata(self, key: str) -> Column:
+        """Each sentence's value: its document's, or else that of its own comment."""
+        if key in (STATUS, DOCUMENT):
+            return self.statuses if key == STATUS else self.documents
+        name = r"[ _.-]".join(map(re.escape, key.split("_")))
+        comment = re.compile(rf"^#[ \t]*{name}[ \t]*=(.*)", re.MULTILINE | re.IGNORECASE)
+        own = Column(np.zeros(len(self.words.starts), np.int32), [""])
+        if key not in OWN_KEYS:
+            own = self.documents.mapped(lambda document: self.known.value(document, key))
+        if all(own.values):
+            return own
+        found = map(comment.search, self.words.comments)
+        return own.otherwise(
+            Column.of([compose(each[1].strip()) if each else "" for each in found])
+        )
