@@ -111,7 +111,7 @@ class Client:
         return self._call("POST", path, files=[file], replace=replace)
 
     def export_lexicon(self, corpus: str, out: IO[bytes]) -> None:
-        self._http.download(route("corpora", corpus, "lexicon"), out)
+        self.lexicon.export(corpus, out)
 
     # Rounds
 

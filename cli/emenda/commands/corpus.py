@@ -1,4 +1,4 @@
-"""`emenda corpus` and `emenda lexicon`."""
+"""`emenda corpus`."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from emenda.commands import lexicon as lexicon_commands
 from emenda.commands.options import (
     Annotator,
     AsJson,
@@ -28,7 +29,7 @@ from emenda_common.vocabulary import Selection, Status
 from emenda_treebank.errors import InputError
 
 app = group("Import, export and set up corpora.")
-lexicon_app = group("Import and export a corpus's lexicon.")
+lexicon_app = lexicon_commands.app
 _Files = Annotated[list[Path], typer.Argument(help="CoNLL-U files, folders of them, or `-`.")]
 _STATUSES = get_args(Status)
 
@@ -179,28 +180,6 @@ def history(
             for each in revisions
         ]
         show(as_json, {"revisions": revisions}, lambda: "".join(texts).rstrip())
-
-
-@lexicon_app.command("import")
-def import_lexicon(
-    name: Name,
-    file: Annotated[Path, typer.Argument(help="JSON, CSV, TSV or .xlsx.")],
-    replace: Annotated[bool, typer.Option("--replace", help="Drop the entries so far.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Add rows of form, lemma, tag and gloss to a corpus's lexicon."""
-    with server() as client:
-        report = client.import_lexicon(name, file, replace=replace)
-        say_notes(report["notes"])
-        added = counted(report["added"], "entry", "entries")
-        show(as_json, report, lambda: f"Added {added}; the lexicon has {report['entries']:,}.")
-
-
-@lexicon_app.command("export")
-def export_lexicon(name: Name, out: Out = None) -> None:
-    """Write a corpus's lexicon as JSON."""
-    with output(out) as file, server() as client:
-        client.export_lexicon(name, file)
 
 
 def _corpora_table(corpora: Sequence[Mapping[str, Any]]) -> str:

@@ -1,7 +1,8 @@
 """A lexicon: the lemma, tag and gloss that a form is known to have."""
 
+import gzip
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ class Entry(NamedTuple):
     upos: str = MISSING
     gloss: str = ""
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """What no other entry of its lexicon shares."""
+        return compose(self.form), compose(self.lemma), self.upos
+
 
 class Lexicon:
     """Entries in the order given, found whatever a form's case or Unicode composition."""
@@ -21,20 +27,23 @@ class Lexicon:
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         unique: dict[tuple[str, str, str], Entry] = {}
         for entry in entries:
-            key = (compose(entry.form), compose(entry.lemma), entry.upos)
+            key = entry.key
             if key not in unique or (entry.gloss and not unique[key].gloss):
                 unique[key] = entry
-        self._entries = list(unique.values())
+        self._entries = unique
         self._withheld: frozenset[str] = frozenset()
         self._by_form: dict[str, list[Entry]] = {}
-        for entry in self._entries:
+        for entry in self:
             self._by_form.setdefault(fold(entry.form), []).append(entry)
 
     def __iter__(self) -> Iterator[Entry]:
-        return iter(self._entries)
+        return iter(self._entries.values())
 
     def __len__(self) -> int:
         return len(self._entries)
+
+    def by_key(self) -> Mapping[tuple[str, str, str], Entry]:
+        return self._entries
 
     def before(self, other: "Lexicon") -> "Lexicon":
         """Both lexicons, with this one's entries consulted first."""
@@ -78,9 +87,16 @@ class Lexicon:
 
     def to_bytes(self) -> bytes:
         """JSON rows of form, lemma, tag and gloss, which `read_lexicon` reads too."""
-        rows = ",\n".join(json.dumps(entry, ensure_ascii=False) for entry in self._entries)
+        quoted = json.JSONEncoder(ensure_ascii=False).encode
+        rows = ",\n".join(f"[{', '.join(map(quoted, entry))}]" for entry in self)
         return f"[\n{rows}\n]\n".encode()
+
+    def packed(self) -> bytes:
+        """For a store that keeps every version whole."""
+        return gzip.compress(self.to_bytes(), compresslevel=1, mtime=0)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Lexicon":
-        return cls(Entry(*row) for row in json.loads(data))
+        """The inverse of `to_bytes` and of `packed`."""
+        rows = json.loads(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
+        return cls(Entry(*row) for row in rows)

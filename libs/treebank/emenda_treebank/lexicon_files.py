@@ -1,4 +1,4 @@
-"""Reads a lexicon from JSON rows, a delimited table or a workbook."""
+"""Reads a lexicon from JSON rows, a delimited table or a workbook, and writes it as CSV."""
 
 import json
 import re
@@ -8,8 +8,10 @@ from typing import IO
 
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.labels import TAG_NAMES, TAGS, by_name, plain
+from emenda_treebank.languages import Labeller
 from emenda_treebank.lexicon import Entry, Lexicon
 from emenda_treebank.sentence import MISSING
+from emenda_treebank.spreadsheets import csv_lines
 from emenda_treebank.table_files import (
     HEADER_WITHIN,
     Cells,
@@ -27,6 +29,9 @@ COLUMN_NAMES = {
     "gloss": ["glosses", "meaning", "translation", "definition"],
 }
 _COLUMNS = by_name(COLUMN_NAMES)
+_BREAK, _NO_CHARACTER = re.compile(r"[\t\r\n]"), re.compile(r"[\0\ud800-\udfff]")
+_GUARDED = re.compile(r"'+[=+@-]")
+"""A cell whose first apostrophe only keeps a spreadsheet from taking it for a formula."""
 
 
 def read_lexicon(file: IO[bytes], source: str, notes: Notes) -> Lexicon:
@@ -39,7 +44,11 @@ def read_lexicon(file: IO[bytes], source: str, notes: Notes) -> Lexicon:
         if source.lower().endswith(".json") or re.match(r"\s*\[\s*[\[{]", text):
             entries = _json_entries(text, source, notes)
         else:
-            entries = _table_entries(list(delimited_rows(lines, source, _fit)), source, notes)
+            table = [
+                (line, [cell[1:] if _GUARDED.match(cell) else cell for cell in row])
+                for line, row in delimited_rows(lines, source, _fit)
+            ]
+            entries = _table_entries(table, source, notes)
     lexicon = Lexicon(entries)
     if not lexicon:
         raise InputError.at(source, 1, "the file holds no lexicon entries.")
@@ -51,16 +60,45 @@ def read_lexicon_file(path: Path, notes: Notes | None = None) -> Lexicon:
         return read_lexicon(file, str(path), notes or Notes())
 
 
-def _entry(cells: Sequence[str], source: str, line: int, notes: Notes) -> Entry:
+def as_csv(lexicon: Lexicon, labeller: Labeller) -> Iterator[str]:
+    """In the order of look-up. An import passes over the two columns of the language."""
+
+    def rows() -> Iterator[Sequence[str]]:
+        yield "form", "lemma", "tag", "gloss", "language", "guessed"
+        for form, lemma, upos, gloss in lexicon:
+            language, guessed = labeller.label(lemma)
+            cells = (form, lemma, upos * (upos != MISSING), gloss, language, "yes" * guessed)
+            yield [f"'{cell}" if _GUARDED.match(cell) else cell for cell in cells]
+
+    return csv_lines(rows())
+
+
+def entry_of(cells: Sequence[str]) -> Entry:
+    """From a typed form, lemma, tag and gloss. A tag that is not known is left out."""
     form, lemma, tag, gloss = (cell.strip() for cell in [*cells, "", "", "", ""][:4])
     if not form or not lemma:
-        raise InputError.at(source, line, f"the entry has no {'lemma' if form else 'form'}.")
-    if re.search(r"[\t\r\n\0\ud800-\udfff]", form + lemma):
-        raise InputError.at(source, line, "a form or lemma holds a tab or a line break.")
-    upos = TAGS.get(plain(tag), MISSING)
-    if upos == MISSING and plain(tag):
+        raise InputError(f"the entry has no {'lemma' if form else 'form'}.")
+    if _BREAK.search(form + lemma):
+        raise InputError("a form or lemma holds a tab or a line break.")
+    if _NO_CHARACTER.search(form + lemma + gloss):
+        raise InputError("the entry holds a null character, or half of a character.")
+    return Entry(form, lemma, tag if tag in TAG_NAMES else TAGS.get(plain(tag), MISSING), gloss)
+
+
+def tag_named(name: str) -> str:
+    if (upos := TAGS.get(plain(name))) is None:
+        raise InputError(f"{name[:40]!r} is no UPOS tag. There are: {', '.join(TAG_NAMES)}.")
+    return upos
+
+
+def _entry(cells: Sequence[str], source: str, line: int, notes: Notes) -> Entry:
+    try:
+        entry = entry_of(cells)
+    except InputError as error:
+        raise InputError.at(source, line, str(error)) from None
+    if entry.upos == MISSING and plain("".join(cells[2:3])):
         notes.add(source, line, "the tag is no UPOS tag: kept the entry without it")
-    return Entry(form, lemma, upos, gloss)
+    return entry
 
 
 def _json_entries(text: str, source: str, notes: Notes) -> Iterator[Entry]:

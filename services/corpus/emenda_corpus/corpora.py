@@ -15,7 +15,6 @@ from emenda_common.tables import BlobReference
 from emenda_common.validation import check_corpus_name
 from emenda_common.vocabulary import Selection
 from emenda_corpus.tables import CorpusRow, LexiconRow, RevisionRow, SentenceRow
-from emenda_treebank.lexicon import Lexicon
 
 
 def lock_of(corpus: str) -> str:
@@ -79,17 +78,3 @@ def measure_storage(session: Session, blobs: BlobStore) -> pb.MeasureStorageResp
 def current_lexicon(session: Session, corpus: str) -> LexiconRow | None:
     versions = select(LexiconRow).filter_by(corpus=corpus).order_by(LexiconRow.number.desc())
     return session.scalar(versions.limit(1))
-
-
-def add_to_lexicon(
-    session: Session, blobs: BlobStore, corpus: str, new: Lexicon, *, replace: bool
-) -> pb.ImportLexiconResponse:
-    """Make the lexicon's next version. Where two entries disagree, the newer comes first."""
-    current = current_lexicon(session, corpus)
-    old = Lexicon.from_bytes(blobs.read(current.content)) if current and not replace else Lexicon()
-    merged = new.before(old)
-    content = blobs.put_bytes(merged.to_bytes())
-    if current is None or content != current.content:
-        number = current.number + 1 if current else 1
-        session.add(LexiconRow(corpus=corpus, number=number, content=content, entries=len(merged)))
-    return pb.ImportLexiconResponse(added=len(merged) - len(old), entries=len(merged))

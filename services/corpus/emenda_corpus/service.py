@@ -32,7 +32,6 @@ from emenda_corpus.tables import UNANNOTATED, BatchRow, CorpusRow
 from emenda_corpus.workbench import Workbench
 from emenda_treebank import validation
 from emenda_treebank.errors import Notes
-from emenda_treebank.lexicon_files import read_lexicon
 from emenda_treebank.reader import read_conllu
 from emenda_treebank.sentence import Sentence
 
@@ -48,12 +47,13 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
         self._database = Database.from_settings(settings)
         self._database.migrate()
         self._treebanks = OtherTreebanks(self._database, self.blobs)
+        self._lexicon = LexiconService(self._database, self.blobs)
 
     def add_to(self, server: grpc.Server) -> None:
         rpc.add_CorpusServiceServicer_to_server(self, server)
         add_WorkbenchServiceServicer_to_server(Workbench(self._database), server)
         add_EvidenceServiceServicer_to_server(Evidence(self._database, self.blobs), server)
-        add_LexiconServiceServicer_to_server(LexiconService(self._database, self.blobs), server)
+        add_LexiconServiceServicer_to_server(self._lexicon, server)
         add_SearchServiceServicer_to_server(SearchService(self._database, self.blobs), server)
 
     def checks(self) -> Sequence[Callable[[], None]]:
@@ -209,16 +209,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
     def ImportLexicon(
         self, request: pb.ImportLexiconRequest, _: Context
     ) -> pb.ImportLexiconResponse:
-        notes = Notes()
-        with self.blobs.open(request.file.content_blob) as file:
-            lexicon = read_lexicon(file, request.file.name, notes)
-        with self._database.write(lock_of(request.corpus)) as session:
-            find_corpus(session, request.corpus)
-            report = corpora.add_to_lexicon(
-                session, self.blobs, request.corpus, lexicon, replace=request.replace
-            )
-        report.notes.extend(notes.messages())
-        return report
+        return self._lexicon.import_file(request)
 
     def GetPool(self, request: pb.GetPoolRequest, _: Context) -> pb.GetPoolResponse:
         with self._database.read() as session:

@@ -42,6 +42,8 @@ class LexiconRow(Table):
     content: Mapped[Blob]
     entries: Mapped[int]
     created_at: Mapped[Created]
+    record: Mapped[dict[str, Any] | None]
+    """Who made it, how, and what changed: those fields of a `LexiconVersion`."""
 
 
 class AuxiliaryRow(Table):

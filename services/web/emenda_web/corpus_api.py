@@ -1,4 +1,4 @@
-"""The HTTP API for corpora, their sentences and their lexicons."""
+"""The HTTP API for corpora and their sentences."""
 
 from typing import Annotated, Any
 
@@ -7,7 +7,6 @@ from google.protobuf import json_format
 from google.protobuf.struct_pb2 import Struct
 
 from emenda_common.access import Actor
-from emenda_common.errors import NotFound
 from emenda_common.messages import enum_number, to_plain, to_struct
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import corpus_pb2 as pb
@@ -143,22 +142,6 @@ def submit_corrections(
 def list_revisions(back: Back, me: Me, corpus: Corpus, sent_id: str) -> dict[str, Any]:
     request = pb.ListRevisionsRequest(corpus=corpus, sent_id=sent_id, annotator=me.name)
     return to_plain(back.services.corpus.ListRevisions(request))
-
-
-@router.post("/{corpus}/lexicon")
-def import_lexicon(
-    back: Back, corpus: Corpus, files: Uploads, replace: bool = False
-) -> dict[str, Any]:
-    request = pb.ImportLexiconRequest(corpus=corpus, file=only(files), replace=replace)
-    return to_plain(back.services.corpus.ImportLexicon(request, timeout=LONG_DEADLINE))
-
-
-@router.get("/{corpus}/lexicon")
-def export_lexicon(back: Back, corpus: Corpus) -> Response:
-    blob = back.services.corpus.GetSetup(pb.GetSetupRequest(corpus=corpus)).lexicon_blob
-    if not blob:
-        raise NotFound(f"The corpus {corpus} has no lexicon.")
-    return back.download(blob, f"{corpus}-lexicon.json", "application/json")
 
 
 def _credited(annotator: str, me: Actor) -> str:

@@ -1396,9 +1396,11 @@ class ImportLexiconRequest(_message.Message):
     CORPUS_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
     REPLACE_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     replace: _builtins.bool
     """Whether to drop the entries so far instead of adding to them."""
+    annotator: _builtins.str
     @_builtins.property
     def file(self) -> Global___Upload: ...
     def __init__(
@@ -1407,10 +1409,11 @@ class ImportLexiconRequest(_message.Message):
         corpus: _builtins.str = ...,
         file: Global___Upload | None = ...,
         replace: _builtins.bool = ...,
+        annotator: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "file", b"file", "replace", b"replace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "file", b"file", "replace", b"replace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -22,15 +22,67 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from emenda_common.stubs import corpus_pb2 as emenda_dot_v1_dot_corpus__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x65menda/v1/lexicon.proto\x12\temenda.v12\x10\n\x0eLexiconServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x65menda/v1/lexicon.proto\x12\temenda.v1\x1a\x16\x65menda/v1/corpus.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"G\n\x0cLexiconEntry\x12\x0c\n\x04\x66orm\x18\x01 \x01(\t\x12\r\n\x05lemma\x18\x02 \x01(\t\x12\x0b\n\x03tag\x18\x03 \x01(\t\x12\r\n\x05gloss\x18\x04 \x01(\t\"k\n\rLabelledEntry\x12\x0c\n\x04\x66orm\x18\x01 \x01(\t\x12\r\n\x05lemma\x18\x02 \x01(\t\x12\x0b\n\x03tag\x18\x03 \x01(\t\x12\r\n\x05gloss\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x0f\n\x07guessed\x18\x06 \x01(\x08\"Y\n\x0b\x45ntryChange\x12$\n\x03old\x18\x01 \x01(\x0b\x32\x17.emenda.v1.LexiconEntry\x12$\n\x03new\x18\x02 \x01(\x0b\x32\x17.emenda.v1.LexiconEntry\"\xdb\x01\n\x0eLexiconVersion\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0f\n\x07\x65ntries\x18\x02 \x01(\x05\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x05 \x01(\t\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x06 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x07 \x01(\x05\x12\x0f\n\x07removed\x18\x08 \x01(\x05\x12\'\n\x07\x63hanges\x18\t \x03(\x0b\x32\x16.emenda.v1.EntryChange\"r\n\x0eLexiconOutcome\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\x0f\n\x07\x65ntries\x18\x02 \x01(\x05\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x03 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x04 \x01(\x05\x12\x0f\n\x07removed\x18\x05 \x01(\x05\x12\r\n\x05notes\x18\x06 \x03(\t\"\x96\x01\n\x12ListEntriesRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0b\n\x03tag\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x0e\n\x06offset\x18\x06 \x01(\x05\x12\r\n\x05limit\x18\x07 \x01(\x05\x12\x13\n\x0b\x66ile_format\x18\x08 \x01(\t\"s\n\x13ListEntriesResponse\x12)\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x18.emenda.v1.LabelledEntry\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x0f\n\x07version\x18\x03 \x01(\x05\x12\x11\n\tfile_blob\x18\x04 \x01(\t\"`\n\x12\x45\x64itLexiconRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x11\n\tannotator\x18\x02 \x01(\t\x12\'\n\x07\x63hanges\x18\x03 \x03(\x0b\x32\x16.emenda.v1.EntryChange\"A\n\x13\x45\x64itLexiconResponse\x12*\n\x07outcome\x18\x01 \x01(\x0b\x32\x19.emenda.v1.LexiconOutcome\"[\n\x13\x42uildLexiconRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x11\n\tannotator\x18\x02 \x01(\t\x12\x10\n\x08\x61t_least\x18\x03 \x01(\x05\x12\x0f\n\x07replace\x18\x04 \x01(\x08\"B\n\x14\x42uildLexiconResponse\x12*\n\x07outcome\x18\x01 \x01(\x0b\x32\x19.emenda.v1.LexiconOutcome\"K\n\x1aListLexiconVersionsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\r\n\x05limit\x18\x03 \x01(\x05\"Y\n\x1bListLexiconVersionsResponse\x12+\n\x08versions\x18\x01 \x03(\x0b\x32\x19.emenda.v1.LexiconVersion\x12\r\n\x05total\x18\x02 \x01(\x05\"K\n\x15RestoreLexiconRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x11\n\tannotator\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x05\"D\n\x16RestoreLexiconResponse\x12*\n\x07outcome\x18\x01 \x01(\x0b\x32\x19.emenda.v1.LexiconOutcome\"H\n\x17ListUnknownWordsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\r\n\x05limit\x18\x03 \x01(\x05\"p\n\x0bUnknownWord\x12\x0c\n\x04\x66orm\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x01(\x05\x12\x0f\n\x07sent_id\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12%\n\x04like\x18\x05 \x01(\x0b\x32\x17.emenda.v1.LexiconEntry\"a\n\x18ListUnknownWordsResponse\x12\'\n\x07unknown\x18\x01 \x03(\x0b\x32\x16.emenda.v1.UnknownWord\x12\r\n\x05total\x18\x02 \x01(\x05\x12\r\n\x05words\x18\x03 \x01(\x03\"J\n\x08WordList\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05words\x18\x03 \x01(\x05\x12\x12\n\nwords_blob\x18\x04 \x01(\t\"w\n\x12SetWordListRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x11\n\tword_list\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12 \n\x05\x66iles\x18\x04 \x03(\x0b\x32\x11.emenda.v1.Upload\x12\r\n\x05\x66irst\x18\x05 \x01(\x08\"L\n\x13SetWordListResponse\x12&\n\tword_list\x18\x01 \x01(\x0b\x32\x13.emenda.v1.WordList\x12\r\n\x05notes\x18\x02 \x03(\t\":\n\x15RemoveWordListRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x11\n\tword_list\x18\x02 \x01(\t\"\x18\n\x16RemoveWordListResponse\"&\n\x14ListWordListsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"@\n\x15ListWordListsResponse\x12\'\n\nword_lists\x18\x01 \x03(\x0b\x32\x13.emenda.v1.WordList2\x90\x06\n\x0eLexiconService\x12L\n\x0bListEntries\x12\x1d.emenda.v1.ListEntriesRequest\x1a\x1e.emenda.v1.ListEntriesResponse\x12L\n\x0b\x45\x64itLexicon\x12\x1d.emenda.v1.EditLexiconRequest\x1a\x1e.emenda.v1.EditLexiconResponse\x12O\n\x0c\x42uildLexicon\x12\x1e.emenda.v1.BuildLexiconRequest\x1a\x1f.emenda.v1.BuildLexiconResponse\x12\x64\n\x13ListLexiconVersions\x12%.emenda.v1.ListLexiconVersionsRequest\x1a&.emenda.v1.ListLexiconVersionsResponse\x12U\n\x0eRestoreLexicon\x12 .emenda.v1.RestoreLexiconRequest\x1a!.emenda.v1.RestoreLexiconResponse\x12[\n\x10ListUnknownWords\x12\".emenda.v1.ListUnknownWordsRequest\x1a#.emenda.v1.ListUnknownWordsResponse\x12L\n\x0bSetWordList\x12\x1d.emenda.v1.SetWordListRequest\x1a\x1e.emenda.v1.SetWordListResponse\x12U\n\x0eRemoveWordList\x12 .emenda.v1.RemoveWordListRequest\x1a!.emenda.v1.RemoveWordListResponse\x12R\n\rListWordLists\x12\x1f.emenda.v1.ListWordListsRequest\x1a .emenda.v1.ListWordListsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'emenda_common.stubs.lexicon_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LEXICONSERVICE']._serialized_start=38
-  _globals['_LEXICONSERVICE']._serialized_end=54
+  _globals['_LEXICONENTRY']._serialized_start=95
+  _globals['_LEXICONENTRY']._serialized_end=166
+  _globals['_LABELLEDENTRY']._serialized_start=168
+  _globals['_LABELLEDENTRY']._serialized_end=275
+  _globals['_ENTRYCHANGE']._serialized_start=277
+  _globals['_ENTRYCHANGE']._serialized_end=366
+  _globals['_LEXICONVERSION']._serialized_start=369
+  _globals['_LEXICONVERSION']._serialized_end=588
+  _globals['_LEXICONOUTCOME']._serialized_start=590
+  _globals['_LEXICONOUTCOME']._serialized_end=704
+  _globals['_LISTENTRIESREQUEST']._serialized_start=707
+  _globals['_LISTENTRIESREQUEST']._serialized_end=857
+  _globals['_LISTENTRIESRESPONSE']._serialized_start=859
+  _globals['_LISTENTRIESRESPONSE']._serialized_end=974
+  _globals['_EDITLEXICONREQUEST']._serialized_start=976
+  _globals['_EDITLEXICONREQUEST']._serialized_end=1072
+  _globals['_EDITLEXICONRESPONSE']._serialized_start=1074
+  _globals['_EDITLEXICONRESPONSE']._serialized_end=1139
+  _globals['_BUILDLEXICONREQUEST']._serialized_start=1141
+  _globals['_BUILDLEXICONREQUEST']._serialized_end=1232
+  _globals['_BUILDLEXICONRESPONSE']._serialized_start=1234
+  _globals['_BUILDLEXICONRESPONSE']._serialized_end=1300
+  _globals['_LISTLEXICONVERSIONSREQUEST']._serialized_start=1302
+  _globals['_LISTLEXICONVERSIONSREQUEST']._serialized_end=1377
+  _globals['_LISTLEXICONVERSIONSRESPONSE']._serialized_start=1379
+  _globals['_LISTLEXICONVERSIONSRESPONSE']._serialized_end=1468
+  _globals['_RESTORELEXICONREQUEST']._serialized_start=1470
+  _globals['_RESTORELEXICONREQUEST']._serialized_end=1545
+  _globals['_RESTORELEXICONRESPONSE']._serialized_start=1547
+  _globals['_RESTORELEXICONRESPONSE']._serialized_end=1615
+  _globals['_LISTUNKNOWNWORDSREQUEST']._serialized_start=1617
+  _globals['_LISTUNKNOWNWORDSREQUEST']._serialized_end=1689
+  _globals['_UNKNOWNWORD']._serialized_start=1691
+  _globals['_UNKNOWNWORD']._serialized_end=1803
+  _globals['_LISTUNKNOWNWORDSRESPONSE']._serialized_start=1805
+  _globals['_LISTUNKNOWNWORDSRESPONSE']._serialized_end=1902
+  _globals['_WORDLIST']._serialized_start=1904
+  _globals['_WORDLIST']._serialized_end=1978
+  _globals['_SETWORDLISTREQUEST']._serialized_start=1980
+  _globals['_SETWORDLISTREQUEST']._serialized_end=2099
+  _globals['_SETWORDLISTRESPONSE']._serialized_start=2101
+  _globals['_SETWORDLISTRESPONSE']._serialized_end=2177
+  _globals['_REMOVEWORDLISTREQUEST']._serialized_start=2179
+  _globals['_REMOVEWORDLISTREQUEST']._serialized_end=2237
+  _globals['_REMOVEWORDLISTRESPONSE']._serialized_start=2239
+  _globals['_REMOVEWORDLISTRESPONSE']._serialized_end=2263
+  _globals['_LISTWORDLISTSREQUEST']._serialized_start=2265
+  _globals['_LISTWORDLISTSREQUEST']._serialized_end=2303
+  _globals['_LISTWORDLISTSRESPONSE']._serialized_start=2305
+  _globals['_LISTWORDLISTSRESPONSE']._serialized_end=2369
+  _globals['_LEXICONSERVICE']._serialized_start=2372
+  _globals['_LEXICONSERVICE']._serialized_end=3156
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from emenda_common.stubs import lexicon_pb2 as emenda_dot_v1_dot_lexicon__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -26,6 +27,8 @@ if _version_not_supported:
 
 class LexiconServiceStub:
     """A corpus's lexicon and reference word lists. The corpus service serves it.
+
+    A call that changes the lexicon makes its next version, unless nothing would differ.
     """
 
     def __init__(self, channel):
@@ -34,15 +37,170 @@ class LexiconServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.ListEntries = channel.unary_unary(
+                '/emenda.v1.LexiconService/ListEntries',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.ListEntriesRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListEntriesResponse.FromString,
+                _registered_method=True)
+        self.EditLexicon = channel.unary_unary(
+                '/emenda.v1.LexiconService/EditLexicon',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.EditLexiconRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.EditLexiconResponse.FromString,
+                _registered_method=True)
+        self.BuildLexicon = channel.unary_unary(
+                '/emenda.v1.LexiconService/BuildLexicon',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.BuildLexiconRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.BuildLexiconResponse.FromString,
+                _registered_method=True)
+        self.ListLexiconVersions = channel.unary_unary(
+                '/emenda.v1.LexiconService/ListLexiconVersions',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.ListLexiconVersionsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListLexiconVersionsResponse.FromString,
+                _registered_method=True)
+        self.RestoreLexicon = channel.unary_unary(
+                '/emenda.v1.LexiconService/RestoreLexicon',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.RestoreLexiconRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.RestoreLexiconResponse.FromString,
+                _registered_method=True)
+        self.ListUnknownWords = channel.unary_unary(
+                '/emenda.v1.LexiconService/ListUnknownWords',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.ListUnknownWordsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListUnknownWordsResponse.FromString,
+                _registered_method=True)
+        self.SetWordList = channel.unary_unary(
+                '/emenda.v1.LexiconService/SetWordList',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.SetWordListRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.SetWordListResponse.FromString,
+                _registered_method=True)
+        self.RemoveWordList = channel.unary_unary(
+                '/emenda.v1.LexiconService/RemoveWordList',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.RemoveWordListRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.RemoveWordListResponse.FromString,
+                _registered_method=True)
+        self.ListWordLists = channel.unary_unary(
+                '/emenda.v1.LexiconService/ListWordLists',
+                request_serializer=emenda_dot_v1_dot_lexicon__pb2.ListWordListsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListWordListsResponse.FromString,
+                _registered_method=True)
 
 
 class LexiconServiceServicer:
     """A corpus's lexicon and reference word lists. The corpus service serves it.
+
+    A call that changes the lexicon makes its next version, unless nothing would differ.
     """
+
+    def ListEntries(self, request, context):
+        """Gives some entries of a version, with their language labels, or all of them as a file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditLexicon(self, request, context):
+        """Adds, changes and removes entries, all or nothing. Refuses to change what has changed since.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BuildLexicon(self, request, context):
+        """Adds the words of the corrected sentences. Gold is never read.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLexiconVersions(self, request, context):
+        """Lists the versions, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RestoreLexicon(self, request, context):
+        """Makes an earlier version's entries the next version.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListUnknownWords(self, request, context):
+        """Lists the forms outside gold that neither the lexicon nor the corrections know.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetWordList(self, request, context):
+        """Gives a corpus a reference word list, or replaces one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveWordList(self, request, context):
+        """Takes a reference word list away.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListWordLists(self, request, context):
+        """Lists the reference word lists, in the order in which they are consulted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_LexiconServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'ListEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEntries,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListEntriesRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.ListEntriesResponse.SerializeToString,
+            ),
+            'EditLexicon': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditLexicon,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.EditLexiconRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.EditLexiconResponse.SerializeToString,
+            ),
+            'BuildLexicon': grpc.unary_unary_rpc_method_handler(
+                    servicer.BuildLexicon,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.BuildLexiconRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.BuildLexiconResponse.SerializeToString,
+            ),
+            'ListLexiconVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLexiconVersions,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListLexiconVersionsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.ListLexiconVersionsResponse.SerializeToString,
+            ),
+            'RestoreLexicon': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreLexicon,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.RestoreLexiconRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.RestoreLexiconResponse.SerializeToString,
+            ),
+            'ListUnknownWords': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListUnknownWords,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListUnknownWordsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.ListUnknownWordsResponse.SerializeToString,
+            ),
+            'SetWordList': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetWordList,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.SetWordListRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.SetWordListResponse.SerializeToString,
+            ),
+            'RemoveWordList': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveWordList,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.RemoveWordListRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.RemoveWordListResponse.SerializeToString,
+            ),
+            'ListWordLists': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListWordLists,
+                    request_deserializer=emenda_dot_v1_dot_lexicon__pb2.ListWordListsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_lexicon__pb2.ListWordListsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'emenda.v1.LexiconService', rpc_method_handlers)
@@ -53,4 +211,249 @@ def add_LexiconServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class LexiconService:
     """A corpus's lexicon and reference word lists. The corpus service serves it.
+
+    A call that changes the lexicon makes its next version, unless nothing would differ.
     """
+
+    @staticmethod
+    def ListEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/ListEntries',
+            emenda_dot_v1_dot_lexicon__pb2.ListEntriesRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.ListEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditLexicon(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/EditLexicon',
+            emenda_dot_v1_dot_lexicon__pb2.EditLexiconRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.EditLexiconResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BuildLexicon(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/BuildLexicon',
+            emenda_dot_v1_dot_lexicon__pb2.BuildLexiconRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.BuildLexiconResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLexiconVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/ListLexiconVersions',
+            emenda_dot_v1_dot_lexicon__pb2.ListLexiconVersionsRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.ListLexiconVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreLexicon(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/RestoreLexicon',
+            emenda_dot_v1_dot_lexicon__pb2.RestoreLexiconRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.RestoreLexiconResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListUnknownWords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/ListUnknownWords',
+            emenda_dot_v1_dot_lexicon__pb2.ListUnknownWordsRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.ListUnknownWordsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetWordList(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/SetWordList',
+            emenda_dot_v1_dot_lexicon__pb2.SetWordListRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.SetWordListResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveWordList(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/RemoveWordList',
+            emenda_dot_v1_dot_lexicon__pb2.RemoveWordListRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.RemoveWordListResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListWordLists(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.LexiconService/ListWordLists',
+            emenda_dot_v1_dot_lexicon__pb2.ListWordListsRequest.SerializeToString,
+            emenda_dot_v1_dot_lexicon__pb2.ListWordListsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from emenda_common.stubs import lexicon_pb2 as _lexicon_pb2
 from grpc import aio as _aio
 import abc as _abc_1
 import grpc as _grpc
@@ -26,22 +27,137 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class LexiconServiceStub:
-    """A corpus's lexicon and reference word lists. The corpus service serves it."""
+    """A corpus's lexicon and reference word lists. The corpus service serves it.
+
+    A call that changes the lexicon makes its next version, unless nothing would differ.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> LexiconServiceAsyncStub: ...
+    ListEntries: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.ListEntriesRequest, _lexicon_pb2.ListEntriesResponse]
+    """Gives some entries of a version, with their language labels, or all of them as a file."""
+    EditLexicon: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.EditLexiconRequest, _lexicon_pb2.EditLexiconResponse]
+    """Adds, changes and removes entries, all or nothing. Refuses to change what has changed since."""
+    BuildLexicon: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.BuildLexiconRequest, _lexicon_pb2.BuildLexiconResponse]
+    """Adds the words of the corrected sentences. Gold is never read."""
+    ListLexiconVersions: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.ListLexiconVersionsRequest, _lexicon_pb2.ListLexiconVersionsResponse]
+    """Lists the versions, newest first."""
+    RestoreLexicon: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.RestoreLexiconRequest, _lexicon_pb2.RestoreLexiconResponse]
+    """Makes an earlier version's entries the next version."""
+    ListUnknownWords: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.ListUnknownWordsRequest, _lexicon_pb2.ListUnknownWordsResponse]
+    """Lists the forms outside gold that neither the lexicon nor the corrections know."""
+    SetWordList: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.SetWordListRequest, _lexicon_pb2.SetWordListResponse]
+    """Gives a corpus a reference word list, or replaces one."""
+    RemoveWordList: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.RemoveWordListRequest, _lexicon_pb2.RemoveWordListResponse]
+    """Takes a reference word list away."""
+    ListWordLists: _grpc.UnaryUnaryMultiCallable[_lexicon_pb2.ListWordListsRequest, _lexicon_pb2.ListWordListsResponse]
+    """Lists the reference word lists, in the order in which they are consulted."""
 
 @_typing.type_check_only
 class LexiconServiceAsyncStub(LexiconServiceStub):
-    """A corpus's lexicon and reference word lists. The corpus service serves it."""
+    """A corpus's lexicon and reference word lists. The corpus service serves it.
+
+    A call that changes the lexicon makes its next version, unless nothing would differ.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    ListEntries: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.ListEntriesRequest, _lexicon_pb2.ListEntriesResponse]  # type: ignore[assignment]
+    """Gives some entries of a version, with their language labels, or all of them as a file."""
+    EditLexicon: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.EditLexiconRequest, _lexicon_pb2.EditLexiconResponse]  # type: ignore[assignment]
+    """Adds, changes and removes entries, all or nothing. Refuses to change what has changed since."""
+    BuildLexicon: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.BuildLexiconRequest, _lexicon_pb2.BuildLexiconResponse]  # type: ignore[assignment]
+    """Adds the words of the corrected sentences. Gold is never read."""
+    ListLexiconVersions: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.ListLexiconVersionsRequest, _lexicon_pb2.ListLexiconVersionsResponse]  # type: ignore[assignment]
+    """Lists the versions, newest first."""
+    RestoreLexicon: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.RestoreLexiconRequest, _lexicon_pb2.RestoreLexiconResponse]  # type: ignore[assignment]
+    """Makes an earlier version's entries the next version."""
+    ListUnknownWords: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.ListUnknownWordsRequest, _lexicon_pb2.ListUnknownWordsResponse]  # type: ignore[assignment]
+    """Lists the forms outside gold that neither the lexicon nor the corrections know."""
+    SetWordList: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.SetWordListRequest, _lexicon_pb2.SetWordListResponse]  # type: ignore[assignment]
+    """Gives a corpus a reference word list, or replaces one."""
+    RemoveWordList: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.RemoveWordListRequest, _lexicon_pb2.RemoveWordListResponse]  # type: ignore[assignment]
+    """Takes a reference word list away."""
+    ListWordLists: _aio.UnaryUnaryMultiCallable[_lexicon_pb2.ListWordListsRequest, _lexicon_pb2.ListWordListsResponse]  # type: ignore[assignment]
+    """Lists the reference word lists, in the order in which they are consulted."""
 
 class LexiconServiceServicer(metaclass=_abc_1.ABCMeta):
-    """A corpus's lexicon and reference word lists. The corpus service serves it."""
+    """A corpus's lexicon and reference word lists. The corpus service serves it.
 
-    ...
+    A call that changes the lexicon makes its next version, unless nothing would differ.
+    """
+
+    @_abc_1.abstractmethod
+    def ListEntries(
+        self,
+        request: _lexicon_pb2.ListEntriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.ListEntriesResponse, _abc.Awaitable[_lexicon_pb2.ListEntriesResponse]]:
+        """Gives some entries of a version, with their language labels, or all of them as a file."""
+
+    @_abc_1.abstractmethod
+    def EditLexicon(
+        self,
+        request: _lexicon_pb2.EditLexiconRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.EditLexiconResponse, _abc.Awaitable[_lexicon_pb2.EditLexiconResponse]]:
+        """Adds, changes and removes entries, all or nothing. Refuses to change what has changed since."""
+
+    @_abc_1.abstractmethod
+    def BuildLexicon(
+        self,
+        request: _lexicon_pb2.BuildLexiconRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.BuildLexiconResponse, _abc.Awaitable[_lexicon_pb2.BuildLexiconResponse]]:
+        """Adds the words of the corrected sentences. Gold is never read."""
+
+    @_abc_1.abstractmethod
+    def ListLexiconVersions(
+        self,
+        request: _lexicon_pb2.ListLexiconVersionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.ListLexiconVersionsResponse, _abc.Awaitable[_lexicon_pb2.ListLexiconVersionsResponse]]:
+        """Lists the versions, newest first."""
+
+    @_abc_1.abstractmethod
+    def RestoreLexicon(
+        self,
+        request: _lexicon_pb2.RestoreLexiconRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.RestoreLexiconResponse, _abc.Awaitable[_lexicon_pb2.RestoreLexiconResponse]]:
+        """Makes an earlier version's entries the next version."""
+
+    @_abc_1.abstractmethod
+    def ListUnknownWords(
+        self,
+        request: _lexicon_pb2.ListUnknownWordsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.ListUnknownWordsResponse, _abc.Awaitable[_lexicon_pb2.ListUnknownWordsResponse]]:
+        """Lists the forms outside gold that neither the lexicon nor the corrections know."""
+
+    @_abc_1.abstractmethod
+    def SetWordList(
+        self,
+        request: _lexicon_pb2.SetWordListRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.SetWordListResponse, _abc.Awaitable[_lexicon_pb2.SetWordListResponse]]:
+        """Gives a corpus a reference word list, or replaces one."""
+
+    @_abc_1.abstractmethod
+    def RemoveWordList(
+        self,
+        request: _lexicon_pb2.RemoveWordListRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.RemoveWordListResponse, _abc.Awaitable[_lexicon_pb2.RemoveWordListResponse]]:
+        """Takes a reference word list away."""
+
+    @_abc_1.abstractmethod
+    def ListWordLists(
+        self,
+        request: _lexicon_pb2.ListWordListsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lexicon_pb2.ListWordListsResponse, _abc.Awaitable[_lexicon_pb2.ListWordListsResponse]]:
+        """Lists the reference word lists, in the order in which they are consulted."""
 
 def add_LexiconServiceServicer_to_server(servicer: LexiconServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

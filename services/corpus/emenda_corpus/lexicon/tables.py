@@ -1,0 +1,28 @@
+"""The lexicon's tables, beside that of its versions."""
+
+from sqlalchemy import ForeignKeyConstraint
+from sqlalchemy.orm import Mapped
+
+from emenda_common.tables import Blob, Table, TextKey
+
+
+class WordListRow(Table):
+    __tablename__ = "word_lists"
+    __table_args__ = (ForeignKeyConstraint(["corpus"], ["corpora.corpus"]),)
+
+    name: Mapped[TextKey]
+    place: Mapped[int]
+    """The lowest is consulted first."""
+    label: Mapped[str]
+    content: Mapped[Blob]
+    words: Mapped[int]
+
+
+class RemovalRow(Table):
+    """An entry that a person took out, which building from the corrections does not bring back."""
+
+    __tablename__ = "lexicon_removals"
+    __table_args__ = (ForeignKeyConstraint(["corpus"], ["corpora.corpus"]),)
+
+    key: Mapped[TextKey]
+    """A hash of its form, lemma and tag."""
