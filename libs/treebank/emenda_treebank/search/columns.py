@@ -95,7 +95,7 @@ class Words:
     """A table while it is searched. What is worked out from it lasts only as long as this does."""
 
     def __init__(self, table: Table) -> None:
-        self._table = table
+        self.table = table
         self._features: dict[str, Column] = {}
         self.ids: Numbers = table.numbers[-2]
         self.starts: Numbers = np.flatnonzero(self.ids == 0)
@@ -112,23 +112,29 @@ class Words:
     @cached_property
     def heads(self) -> Numbers:
         """The row of each row's head, or -1."""
-        own = self._table.numbers[-1]
+        own = self.table.numbers[-1]
         return np.where(own < 0, -1, np.arange(len(own)) - self.ids + own)
 
     @cached_property
     def comments(self) -> list[str]:
-        return self._table.texts[-1].split("\0")
+        return self.table.texts[-1].split("\0")
 
     def written(self, cell: str) -> Column:
         """One of `CELLS`, as it stands in the sentences."""
         place = CELLS.index(cell)
-        return Column(self._table.numbers[place], self._table.texts[place].split("\0"))
+        return Column(self.table.numbers[place], self.table.texts[place].split("\0"))
 
     def feature(self, name: str) -> Column:
         """A column, a part of the relation, or an item of FEATS or else of MISC. Composed."""
         if name not in self._features:
             self._features[name] = self._feature(name)
         return self._features[name]
+
+    def feature_names(self) -> set[str]:
+        """Of FEATS, as a request writes them."""
+        items = set(self.table.texts[CELLS.index("feats")].replace("\0", "|").split("|"))
+        names = read_features("|".join(items))
+        return {name.replace("[", "__").removesuffix("]") for name in names}
 
     def _feature(self, name: str) -> Column:
         if name in CELLS:
@@ -142,7 +148,7 @@ class Words:
             return self.feature("deprel").mapped(lambda label: label.partition(":")[part])
         key, column = item_name(name), Column(np.zeros(len(self), np.int32), [""])
         for cell in ("misc",) if name.startswith(IN_MISC) else ("misc", "feats"):
-            if f"{key}=" in self._table.texts[CELLS.index(cell)]:
+            if f"{key}=" in self.table.texts[CELLS.index(cell)]:
                 own = self.feature(cell).mapped(lambda items: read_features(items).get(key, ""))
                 column = own.otherwise(column)
         return column

@@ -10,8 +10,9 @@ import numpy as np
 
 from emenda_treebank.labels import plain
 from emenda_treebank.provenance import begins_document, document_comments
+from emenda_treebank.raw.cells import as_id
 from emenda_treebank.search.columns import Column, Words
-from emenda_treebank.search.dates import DATE, PERIODS, period_of
+from emenda_treebank.search.dates import DATE, PERIODS, Period, period_of
 from emenda_treebank.sentence import Sentence, compose, key_of
 
 STATUS, DOCUMENT = "status", "document"
@@ -19,7 +20,7 @@ OWN_KEYS = (STATUS, DOCUMENT, "sent_id", "text")
 """No document's metadata takes the place of these."""
 
 Metadata = Mapping[str, Mapping[str, str]]
-"""Each document's values, by its ID and their keys."""
+"""Each document's values by their keys, under its ID as `as_id` spells it."""
 
 
 @lru_cache(10_000)
@@ -71,13 +72,29 @@ class Documents:
 
     def values(self, document: str) -> dict[str, str]:
         """A joined table's come before the comments'."""
-        return {**self.written.get(document, {}), **self._joined.get(document, {})}
+        return {**self.written.get(document, {}), **self._joined.get(as_id(document), {})}
 
     def value(self, document: str, key: str) -> str:
         values = self.values(document)
-        if key in PERIODS and (period := period_of(values.get(DATE) or values.get("year", ""))):
-            return period.within(key)
+        if key in (DATE, *PERIODS) and (period := period_of(date_in(values))):
+            return _spelled(period, key)
         return values.get(key, "")
+
+    def keys(self) -> list[str]:
+        """Of all the documents so far."""
+        keys = dict.fromkeys(key for document in self.written for key in self.values(document))
+        if DATE in keys or "year" in keys:
+            keys = dict.fromkeys((DATE, *PERIODS)) | keys
+        return [key for key in keys if key not in OWN_KEYS]
+
+
+def date_in(values: Mapping[str, str]) -> str:
+    return values.get(DATE) or values.get("year", "")
+
+
+@lru_cache(50_000)
+def _spelled(period: Period, key: str) -> str:
+    return str(period) if key == DATE else period.within(key)
 
 
 @dataclass(frozen=True)

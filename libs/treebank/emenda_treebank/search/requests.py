@@ -1,6 +1,7 @@
 """Reads a request."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from emenda_treebank.search.clauses import (
@@ -56,13 +57,8 @@ def read_braces(scanner: Scanner, read_one: Callable[[], None]) -> None:
             read_one()
 
 
-def read_feature(scanner: Scanner, nodes: Sequence[str], edges: Mapping[str, Link]) -> Feature:
-    """`X.lemma` or `e.label`, of a node or an edge that is known."""
-    at = scanner.at
-    return _resolved(scanner, at, *_dotted(scanner), nodes, edges)
-
-
-def _dotted(scanner: Scanner) -> tuple[str, str]:
+def read_dotted(scanner: Scanner) -> tuple[str, str]:
+    """The two halves of `X.lemma` or `e.label`."""
     owner = scanner.need(NAME, "the name of a node")
     scanner.need(r"\.", "`.` and a feature")
     return owner, _feature_name(scanner)
@@ -77,7 +73,7 @@ def _feature_name(scanner: Scanner) -> str:
     return name
 
 
-def _resolved(
+def resolved(
     scanner: Scanner,
     at: int,
     owner: str,
@@ -253,15 +249,14 @@ class _BlockReader:
 
         def add() -> None:
             node, name = one()
-            named = Condition(name, condition.operator, condition.values, condition.pattern)
-            block.of_words.append(Has(node, ((named,),)))
+            block.of_words.append(Has(node, ((replace(condition, name=name),),)))
 
         self._waiting.append(add)
 
     def _mention(self) -> Callable[[], Feature]:
-        at, (owner, name) = self._scanner.at, _dotted(self._scanner)
+        at, (owner, name) = self._scanner.at, read_dotted(self._scanner)
         self._mentioned.setdefault(owner, at)
-        return lambda: _resolved(self._scanner, at, owner, name, self._nodes, self._edges)
+        return lambda: resolved(self._scanner, at, owner, name, self._nodes, self._edges)
 
     def _add_crossing(self, at: int, one: str, other: str) -> None:
         if one not in self._edges or other not in self._edges:
