@@ -22,15 +22,81 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from emenda_common.stubs import corpus_pb2 as emenda_dot_v1_dot_corpus__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x65menda/v1/search.proto\x12\temenda.v12\x0f\n\rSearchServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x65menda/v1/search.proto\x12\temenda.v1\x1a\x16\x65menda/v1/corpus.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x01\n\rSearchRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\x12\x12\n\x05group\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06offset\x18\x05 \x01(\x05\x12\r\n\x05limit\x18\x06 \x01(\x05\x12\x13\n\x0bshard_blobs\x18\x07 \x03(\t\x12\'\n\x06\x65xport\x18\x08 \x01(\x0e\x32\x17.emenda.v1.SearchExportB\x08\n\x06_group\"\xe4\x02\n\x0eSearchResponse\x12\x0c\n\x04hits\x18\x01 \x01(\x03\x12\x11\n\tsentences\x18\x02 \x01(\x03\x12\x11\n\tdocuments\x18\x03 \x01(\x03\x12\x16\n\x0esearched_words\x18\x04 \x01(\x03\x12\x43\n\x0ehits_by_status\x18\x05 \x03(\x0b\x32+.emenda.v1.SearchResponse.HitsByStatusEntry\x12#\n\x06groups\x18\x06 \x03(\x0b\x32\x13.emenda.v1.HitGroup\x12\x13\n\x0bgroup_count\x18\x07 \x01(\x03\x12#\n\x0b\x63oncordance\x18\x08 \x03(\x0b\x32\x0e.emenda.v1.Hit\x12\r\n\x05notes\x18\t \x03(\t\x12\x0c\n\x04keys\x18\n \x03(\t\x12\x10\n\x08\x63sv_blob\x18\x0b \x01(\t\x1a\x33\n\x11HitsByStatusEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"q\n\x08HitGroup\x12\r\n\x05value\x18\x01 \x01(\t\x12\x0c\n\x04hits\x18\x02 \x01(\x03\x12\x12\n\x05words\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x19\n\x0cper_thousand\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_wordsB\x0f\n\r_per_thousand\"\x89\x01\n\x03Hit\x12\x0f\n\x07sent_id\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\x0c\n\x04left\x18\x04 \x01(\t\x12\x0f\n\x07keyword\x18\x05 \x01(\t\x12\r\n\x05right\x18\x06 \x01(\t\x12!\n\x05nodes\x18\x07 \x03(\x0b\x32\x12.emenda.v1.HitNode\"@\n\x07HitNode\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\x05\x12\x0c\n\x04\x66orm\x18\x03 \x01(\t\x12\r\n\x05start\x18\x04 \x01(\x05\"\x82\x01\n\x16ImportDocumentsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x1f\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x11.emenda.v1.Upload\x12\x0f\n\x07replace\x18\x03 \x01(\x08\x12\x11\n\tid_column\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x61te_column\x18\x05 \x01(\t\"T\n\x17ImportDocumentsResponse\x12\x0c\n\x04rows\x18\x01 \x01(\x05\x12\x0e\n\x06joined\x18\x02 \x01(\x05\x12\x0c\n\x04keys\x18\x03 \x03(\t\x12\r\n\x05notes\x18\x04 \x03(\t\"E\n\x14ListDocumentsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\r\n\x05limit\x18\x03 \x01(\x05\"s\n\x15ListDocumentsResponse\x12.\n\tdocuments\x18\x01 \x03(\x0b\x32\x1b.emenda.v1.DocumentMetadata\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x0c\n\x04keys\x18\x03 \x03(\t\x12\r\n\x05notes\x18\x04 \x03(\t\"\xab\x01\n\x10\x44ocumentMetadata\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1d\n\x04size\x18\x02 \x01(\x0b\x32\x0f.emenda.v1.Size\x12;\n\x08metadata\x18\x03 \x03(\x0b\x32).emenda.v1.DocumentMetadata.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"}\n\x0eRewriteRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0c\n\x04rule\x18\x02 \x01(\t\x12\x0c\n\x04gold\x18\x03 \x01(\x08\x12\r\n\x05\x61pply\x18\x04 \x01(\t\x12\x11\n\tannotator\x18\x05 \x01(\t\x12\x0e\n\x06offset\x18\x06 \x01(\x05\x12\r\n\x05limit\x18\x07 \x01(\x05\"\xea\x01\n\x0fRewriteResponse\x12\x13\n\x06number\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\tsentences\x18\x02 \x01(\x05\x12\r\n\x05words\x18\x03 \x01(\x05\x12\x13\n\x0b\x66ingerprint\x18\x04 \x01(\t\x12-\n\x07\x63hanges\x18\x05 \x03(\x0b\x32\x1c.emenda.v1.RewrittenSentence\x12(\n\nleft_alone\x18\x06 \x03(\x0b\x32\x14.emenda.v1.LeftAlone\x12\x18\n\x10left_alone_count\x18\x07 \x01(\x05\x12\r\n\x05notes\x18\x08 \x03(\tB\t\n\x07_number\"k\n\x11RewrittenSentence\x12\x0f\n\x07sent_id\x18\x01 \x01(\t\x12\x0e\n\x06status\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\'\n\x05\x63\x65lls\x18\x04 \x03(\x0b\x32\x18.emenda.v1.RewrittenCell\"U\n\rRewrittenCell\x12\x0c\n\x04word\x18\x01 \x01(\x05\x12\x0c\n\x04\x66orm\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\x12\x0b\n\x03old\x18\x04 \x01(\t\x12\x0b\n\x03new\x18\x05 \x01(\t\",\n\tLeftAlone\x12\x0f\n\x07sent_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"%\n\x13ListRewritesRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"C\n\x14ListRewritesResponse\x12+\n\x08rewrites\x18\x01 \x03(\x0b\x32\x19.emenda.v1.AppliedRewrite\"\x94\x01\n\x0e\x41ppliedRewrite\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0c\n\x04rule\x18\x02 \x01(\t\x12\x11\n\tannotator\x18\x03 \x01(\t\x12.\n\ncreated_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tsentences\x18\x05 \x01(\x05\x12\x0e\n\x06undone\x18\x06 \x01(\x05\"G\n\x12UndoRewriteRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x11\n\tannotator\x18\x03 \x01(\t\"l\n\x13UndoRewriteResponse\x12\x11\n\tsentences\x18\x01 \x01(\x05\x12(\n\nleft_alone\x18\x02 \x03(\x0b\x32\x14.emenda.v1.LeftAlone\x12\x18\n\x10left_alone_count\x18\x03 \x01(\x05\".\n\x0c\x43onstruction\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\"H\n\x16SetConstructionRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\"(\n\x17SetConstructionResponse\x12\r\n\x05notes\x18\x01 \x03(\t\":\n\x19RemoveConstructionRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\"\x1c\n\x1aRemoveConstructionResponse\"*\n\x18ListConstructionsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"K\n\x19ListConstructionsResponse\x12.\n\rconstructions\x18\x01 \x03(\x0b\x32\x17.emenda.v1.Construction*_\n\x0cSearchExport\x12\x1d\n\x19SEARCH_EXPORT_UNSPECIFIED\x10\x00\x12\x16\n\x12SEARCH_EXPORT_HITS\x10\x01\x12\x18\n\x14SEARCH_EXPORT_GROUPS\x10\x02\x32\xfa\x05\n\rSearchService\x12=\n\x06Search\x12\x18.emenda.v1.SearchRequest\x1a\x19.emenda.v1.SearchResponse\x12X\n\x0fImportDocuments\x12!.emenda.v1.ImportDocumentsRequest\x1a\".emenda.v1.ImportDocumentsResponse\x12R\n\rListDocuments\x12\x1f.emenda.v1.ListDocumentsRequest\x1a .emenda.v1.ListDocumentsResponse\x12@\n\x07Rewrite\x12\x19.emenda.v1.RewriteRequest\x1a\x1a.emenda.v1.RewriteResponse\x12O\n\x0cListRewrites\x12\x1e.emenda.v1.ListRewritesRequest\x1a\x1f.emenda.v1.ListRewritesResponse\x12L\n\x0bUndoRewrite\x12\x1d.emenda.v1.UndoRewriteRequest\x1a\x1e.emenda.v1.UndoRewriteResponse\x12X\n\x0fSetConstruction\x12!.emenda.v1.SetConstructionRequest\x1a\".emenda.v1.SetConstructionResponse\x12\x61\n\x12RemoveConstruction\x12$.emenda.v1.RemoveConstructionRequest\x1a%.emenda.v1.RemoveConstructionResponse\x12^\n\x11ListConstructions\x12#.emenda.v1.ListConstructionsRequest\x1a$.emenda.v1.ListConstructionsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'emenda_common.stubs.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SEARCHSERVICE']._serialized_start=37
-  _globals['_SEARCHSERVICE']._serialized_end=52
+  _globals['_SEARCHRESPONSE_HITSBYSTATUSENTRY']._loaded_options = None
+  _globals['_SEARCHRESPONSE_HITSBYSTATUSENTRY']._serialized_options = b'8\001'
+  _globals['_DOCUMENTMETADATA_METADATAENTRY']._loaded_options = None
+  _globals['_DOCUMENTMETADATA_METADATAENTRY']._serialized_options = b'8\001'
+  _globals['_SEARCHEXPORT']._serialized_start=2964
+  _globals['_SEARCHEXPORT']._serialized_end=3059
+  _globals['_SEARCHREQUEST']._serialized_start=95
+  _globals['_SEARCHREQUEST']._serialized_end=278
+  _globals['_SEARCHRESPONSE']._serialized_start=281
+  _globals['_SEARCHRESPONSE']._serialized_end=637
+  _globals['_SEARCHRESPONSE_HITSBYSTATUSENTRY']._serialized_start=586
+  _globals['_SEARCHRESPONSE_HITSBYSTATUSENTRY']._serialized_end=637
+  _globals['_HITGROUP']._serialized_start=639
+  _globals['_HITGROUP']._serialized_end=752
+  _globals['_HIT']._serialized_start=755
+  _globals['_HIT']._serialized_end=892
+  _globals['_HITNODE']._serialized_start=894
+  _globals['_HITNODE']._serialized_end=958
+  _globals['_IMPORTDOCUMENTSREQUEST']._serialized_start=961
+  _globals['_IMPORTDOCUMENTSREQUEST']._serialized_end=1091
+  _globals['_IMPORTDOCUMENTSRESPONSE']._serialized_start=1093
+  _globals['_IMPORTDOCUMENTSRESPONSE']._serialized_end=1177
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=1179
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=1248
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=1250
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=1365
+  _globals['_DOCUMENTMETADATA']._serialized_start=1368
+  _globals['_DOCUMENTMETADATA']._serialized_end=1539
+  _globals['_DOCUMENTMETADATA_METADATAENTRY']._serialized_start=1492
+  _globals['_DOCUMENTMETADATA_METADATAENTRY']._serialized_end=1539
+  _globals['_REWRITEREQUEST']._serialized_start=1541
+  _globals['_REWRITEREQUEST']._serialized_end=1666
+  _globals['_REWRITERESPONSE']._serialized_start=1669
+  _globals['_REWRITERESPONSE']._serialized_end=1903
+  _globals['_REWRITTENSENTENCE']._serialized_start=1905
+  _globals['_REWRITTENSENTENCE']._serialized_end=2012
+  _globals['_REWRITTENCELL']._serialized_start=2014
+  _globals['_REWRITTENCELL']._serialized_end=2099
+  _globals['_LEFTALONE']._serialized_start=2101
+  _globals['_LEFTALONE']._serialized_end=2145
+  _globals['_LISTREWRITESREQUEST']._serialized_start=2147
+  _globals['_LISTREWRITESREQUEST']._serialized_end=2184
+  _globals['_LISTREWRITESRESPONSE']._serialized_start=2186
+  _globals['_LISTREWRITESRESPONSE']._serialized_end=2253
+  _globals['_APPLIEDREWRITE']._serialized_start=2256
+  _globals['_APPLIEDREWRITE']._serialized_end=2404
+  _globals['_UNDOREWRITEREQUEST']._serialized_start=2406
+  _globals['_UNDOREWRITEREQUEST']._serialized_end=2477
+  _globals['_UNDOREWRITERESPONSE']._serialized_start=2479
+  _globals['_UNDOREWRITERESPONSE']._serialized_end=2587
+  _globals['_CONSTRUCTION']._serialized_start=2589
+  _globals['_CONSTRUCTION']._serialized_end=2635
+  _globals['_SETCONSTRUCTIONREQUEST']._serialized_start=2637
+  _globals['_SETCONSTRUCTIONREQUEST']._serialized_end=2709
+  _globals['_SETCONSTRUCTIONRESPONSE']._serialized_start=2711
+  _globals['_SETCONSTRUCTIONRESPONSE']._serialized_end=2751
+  _globals['_REMOVECONSTRUCTIONREQUEST']._serialized_start=2753
+  _globals['_REMOVECONSTRUCTIONREQUEST']._serialized_end=2811
+  _globals['_REMOVECONSTRUCTIONRESPONSE']._serialized_start=2813
+  _globals['_REMOVECONSTRUCTIONRESPONSE']._serialized_end=2841
+  _globals['_LISTCONSTRUCTIONSREQUEST']._serialized_start=2843
+  _globals['_LISTCONSTRUCTIONSREQUEST']._serialized_end=2885
+  _globals['_LISTCONSTRUCTIONSRESPONSE']._serialized_start=2887
+  _globals['_LISTCONSTRUCTIONSRESPONSE']._serialized_end=2962
+  _globals['_SEARCHSERVICE']._serialized_start=3062
+  _globals['_SEARCHSERVICE']._serialized_end=3824
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,885 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
+from emenda_common.stubs import corpus_pb2 as _corpus_pb2
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _SearchExport:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SearchExportEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SearchExport.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SEARCH_EXPORT_UNSPECIFIED: _SearchExport.ValueType  # 0
+    SEARCH_EXPORT_HITS: _SearchExport.ValueType  # 1
+    SEARCH_EXPORT_GROUPS: _SearchExport.ValueType  # 2
+
+class SearchExport(_SearchExport, metaclass=_SearchExportEnumTypeWrapper):
+    """What a search writes as CSV."""
+
+SEARCH_EXPORT_UNSPECIFIED: SearchExport.ValueType  # 0
+SEARCH_EXPORT_HITS: SearchExport.ValueType  # 1
+SEARCH_EXPORT_GROUPS: SearchExport.ValueType  # 2
+Global___SearchExport: _TypeAlias = SearchExport  # noqa: Y015
+
+@_typing.final
+class SearchRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    SHARD_BLOBS_FIELD_NUMBER: _builtins.int
+    EXPORT_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    request: _builtins.str
+    by: _builtins.str
+    """What to group by: like "X.lemma", "e.label" or "decade"."""
+    group: _builtins.str
+    """Keeps only the hits of this group. The groups are still all counted."""
+    offset: _builtins.int
+    limit: _builtins.int
+    export: Global___SearchExport.ValueType
+    @_builtins.property
+    def shard_blobs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The latest whole-corpus annotation, in order."""
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        request: _builtins.str = ...,
+        by: _builtins.str = ...,
+        group: _builtins.str | None = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
+        shard_blobs: _abc.Iterable[_builtins.str] | None = ...,
+        export: Global___SearchExport.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_group", b"_group", "group", b"group"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group", b"_group", "by", b"by", "corpus", b"corpus", "export", b"export", "group", b"group", "limit", b"limit", "offset", b"offset", "request", b"request", "shard_blobs", b"shard_blobs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__group: _TypeAlias = _typing.Literal["group"]  # noqa: Y015
+    _WhichOneofArgType__group: _TypeAlias = _typing.Literal["_group", b"_group"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__group) -> _WhichOneofReturnType__group | None: ...
+
+Global___SearchRequest: _TypeAlias = SearchRequest  # noqa: Y015
+
+@_typing.final
+class SearchResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class HitsByStatusEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    HITS_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    SEARCHED_WORDS_FIELD_NUMBER: _builtins.int
+    HITS_BY_STATUS_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    GROUP_COUNT_FIELD_NUMBER: _builtins.int
+    CONCORDANCE_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
+    CSV_BLOB_FIELD_NUMBER: _builtins.int
+    hits: _builtins.int
+    sentences: _builtins.int
+    """Those that have a hit."""
+    documents: _builtins.int
+    searched_words: _builtins.int
+    """The words of the sentences whose metadata the request admits."""
+    group_count: _builtins.int
+    csv_blob: _builtins.str
+    """A transfer, in place of all the rest, if an export was asked for."""
+    @_builtins.property
+    def hits_by_status(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]: ...
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___HitGroup]:
+        """The first thousand: in order of time, or else the largest first."""
+
+    @_builtins.property
+    def concordance(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the hits can be grouped by."""
+
+    def __init__(
+        self,
+        *,
+        hits: _builtins.int = ...,
+        sentences: _builtins.int = ...,
+        documents: _builtins.int = ...,
+        searched_words: _builtins.int = ...,
+        hits_by_status: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        groups: _abc.Iterable[Global___HitGroup] | None = ...,
+        group_count: _builtins.int = ...,
+        concordance: _abc.Iterable[Global___Hit] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
+        csv_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concordance", b"concordance", "csv_blob", b"csv_blob", "documents", b"documents", "group_count", b"group_count", "groups", b"groups", "hits", b"hits", "hits_by_status", b"hits_by_status", "keys", b"keys", "notes", b"notes", "searched_words", b"searched_words", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchResponse: _TypeAlias = SearchResponse  # noqa: Y015
+
+@_typing.final
+class HitGroup(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    HITS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    PER_THOUSAND_FIELD_NUMBER: _builtins.int
+    value: _builtins.str
+    """Empty for the hits that have none."""
+    hits: _builtins.int
+    words: _builtins.int
+    """Only for a grouping by metadata."""
+    per_thousand: _builtins.float
+    def __init__(
+        self,
+        *,
+        value: _builtins.str = ...,
+        hits: _builtins.int = ...,
+        words: _builtins.int | None = ...,
+        per_thousand: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_per_thousand", b"_per_thousand", "_words", b"_words", "per_thousand", b"per_thousand", "words", b"words"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_thousand", b"_per_thousand", "_words", b"_words", "hits", b"hits", "per_thousand", b"per_thousand", "value", b"value", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__per_thousand: _TypeAlias = _typing.Literal["per_thousand"]  # noqa: Y015
+    _WhichOneofArgType__per_thousand: _TypeAlias = _typing.Literal["_per_thousand", b"_per_thousand"]  # noqa: Y015
+    _WhichOneofReturnType__words: _TypeAlias = _typing.Literal["words"]  # noqa: Y015
+    _WhichOneofArgType__words: _TypeAlias = _typing.Literal["_words", b"_words"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__per_thousand) -> _WhichOneofReturnType__per_thousand | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__words) -> _WhichOneofReturnType__words | None: ...
+
+Global___HitGroup: _TypeAlias = HitGroup  # noqa: Y015
+
+@_typing.final
+class Hit(_message.Message):
+    """A line of a concordance: `left`, `keyword` and `right`, which have their own spaces."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENT_ID_FIELD_NUMBER: _builtins.int
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    KEYWORD_FIELD_NUMBER: _builtins.int
+    RIGHT_FIELD_NUMBER: _builtins.int
+    NODES_FIELD_NUMBER: _builtins.int
+    sent_id: _builtins.str
+    document: _builtins.str
+    status: _builtins.str
+    """"corrected", "gold", "predicted", "unannotated", "review" or "reserved"."""
+    left: _builtins.str
+    keyword: _builtins.str
+    right: _builtins.str
+    @_builtins.property
+    def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___HitNode]: ...
+    def __init__(
+        self,
+        *,
+        sent_id: _builtins.str = ...,
+        document: _builtins.str = ...,
+        status: _builtins.str = ...,
+        left: _builtins.str = ...,
+        keyword: _builtins.str = ...,
+        right: _builtins.str = ...,
+        nodes: _abc.Iterable[Global___HitNode] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "keyword", b"keyword", "left", b"left", "nodes", b"nodes", "right", b"right", "sent_id", b"sent_id", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
+class HitNode(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    id: _builtins.int
+    """The word's ID, or 0 for the anchor above the root."""
+    form: _builtins.str
+    start: _builtins.int
+    """Where the form begins in the line, in characters, or -1 if it is not shown."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        id: _builtins.int = ...,
+        form: _builtins.str = ...,
+        start: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "id", b"id", "name", b"name", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HitNode: _TypeAlias = HitNode  # noqa: Y015
+
+@_typing.final
+class ImportDocumentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    REPLACE_FIELD_NUMBER: _builtins.int
+    ID_COLUMN_FIELD_NUMBER: _builtins.int
+    DATE_COLUMN_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    replace: _builtins.bool
+    """Drops what earlier tables said."""
+    id_column: _builtins.str
+    """Where the header does not show them."""
+    date_column: _builtins.str
+    @_builtins.property
+    def file(self) -> _corpus_pb2.Upload: ...
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        file: _corpus_pb2.Upload | None = ...,
+        replace: _builtins.bool = ...,
+        id_column: _builtins.str = ...,
+        date_column: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "date_column", b"date_column", "file", b"file", "id_column", b"id_column", "replace", b"replace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportDocumentsRequest: _TypeAlias = ImportDocumentsRequest  # noqa: Y015
+
+@_typing.final
+class ImportDocumentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    JOINED_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    rows: _builtins.int
+    joined: _builtins.int
+    """The rows whose document the corpus has."""
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        rows: _builtins.int = ...,
+        joined: _builtins.int = ...,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["joined", b"joined", "keys", b"keys", "notes", b"notes", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportDocumentsResponse: _TypeAlias = ImportDocumentsResponse  # noqa: Y015
+
+@_typing.final
+class ListDocumentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    offset: _builtins.int
+    limit: _builtins.int
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "limit", b"limit", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDocumentsRequest: _TypeAlias = ListDocumentsRequest  # noqa: Y015
+
+@_typing.final
+class ListDocumentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___DocumentMetadata]: ...
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        documents: _abc.Iterable[Global___DocumentMetadata] | None = ...,
+        total: _builtins.int = ...,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "keys", b"keys", "notes", b"notes", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDocumentsResponse: _TypeAlias = ListDocumentsResponse  # noqa: Y015
+
+@_typing.final
+class DocumentMetadata(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    @_builtins.property
+    def size(self) -> _corpus_pb2.Size: ...
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        size: _corpus_pb2.Size | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["size", b"size"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "metadata", b"metadata", "size", b"size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DocumentMetadata: _TypeAlias = DocumentMetadata  # noqa: Y015
+
+@_typing.final
+class RewriteRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    GOLD_FIELD_NUMBER: _builtins.int
+    APPLY_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    rule: _builtins.str
+    """A request, followed by its commands."""
+    gold: _builtins.bool
+    """Whether gold is rewritten too."""
+    apply: _builtins.str
+    """Empty for a preview. To apply the changes, the preview's fingerprint."""
+    annotator: _builtins.str
+    offset: _builtins.int
+    """The changed sentences to show."""
+    limit: _builtins.int
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        rule: _builtins.str = ...,
+        gold: _builtins.bool = ...,
+        apply: _builtins.str = ...,
+        annotator: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "apply", b"apply", "corpus", b"corpus", "gold", b"gold", "limit", b"limit", "offset", b"offset", "rule", b"rule"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RewriteRequest: _TypeAlias = RewriteRequest  # noqa: Y015
+
+@_typing.final
+class RewriteResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    FINGERPRINT_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    LEFT_ALONE_FIELD_NUMBER: _builtins.int
+    LEFT_ALONE_COUNT_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Of the rewrite, once it is applied."""
+    sentences: _builtins.int
+    words: _builtins.int
+    fingerprint: _builtins.str
+    """A hash of all the changes."""
+    left_alone_count: _builtins.int
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___RewrittenSentence]: ...
+    @_builtins.property
+    def left_alone(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftAlone]:
+        """The first thousand."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        number: _builtins.int | None = ...,
+        sentences: _builtins.int = ...,
+        words: _builtins.int = ...,
+        fingerprint: _builtins.str = ...,
+        changes: _abc.Iterable[Global___RewrittenSentence] | None = ...,
+        left_alone: _abc.Iterable[Global___LeftAlone] | None = ...,
+        left_alone_count: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_number", b"_number", "number", b"number"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_number", b"_number", "changes", b"changes", "fingerprint", b"fingerprint", "left_alone", b"left_alone", "left_alone_count", b"left_alone_count", "notes", b"notes", "number", b"number", "sentences", b"sentences", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__number: _TypeAlias = _typing.Literal["number"]  # noqa: Y015
+    _WhichOneofArgType__number: _TypeAlias = _typing.Literal["_number", b"_number"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__number) -> _WhichOneofReturnType__number | None: ...
+
+Global___RewriteResponse: _TypeAlias = RewriteResponse  # noqa: Y015
+
+@_typing.final
+class RewrittenSentence(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENT_ID_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    CELLS_FIELD_NUMBER: _builtins.int
+    sent_id: _builtins.str
+    status: _builtins.str
+    text: _builtins.str
+    @_builtins.property
+    def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___RewrittenCell]: ...
+    def __init__(
+        self,
+        *,
+        sent_id: _builtins.str = ...,
+        status: _builtins.str = ...,
+        text: _builtins.str = ...,
+        cells: _abc.Iterable[Global___RewrittenCell] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "sent_id", b"sent_id", "status", b"status", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RewrittenSentence: _TypeAlias = RewrittenSentence  # noqa: Y015
+
+@_typing.final
+class RewrittenCell(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    OLD_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    word: _builtins.int
+    form: _builtins.str
+    column: _builtins.str
+    old: _builtins.str
+    new: _builtins.str
+    def __init__(
+        self,
+        *,
+        word: _builtins.int = ...,
+        form: _builtins.str = ...,
+        column: _builtins.str = ...,
+        old: _builtins.str = ...,
+        new: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "form", b"form", "new", b"new", "old", b"old", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RewrittenCell: _TypeAlias = RewrittenCell  # noqa: Y015
+
+@_typing.final
+class LeftAlone(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENT_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    sent_id: _builtins.str
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        sent_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "sent_id", b"sent_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeftAlone: _TypeAlias = LeftAlone  # noqa: Y015
+
+@_typing.final
+class ListRewritesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRewritesRequest: _TypeAlias = ListRewritesRequest  # noqa: Y015
+
+@_typing.final
+class ListRewritesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REWRITES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rewrites(self) -> _containers.RepeatedCompositeFieldContainer[Global___AppliedRewrite]: ...
+    def __init__(
+        self,
+        *,
+        rewrites: _abc.Iterable[Global___AppliedRewrite] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rewrites", b"rewrites"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRewritesResponse: _TypeAlias = ListRewritesResponse  # noqa: Y015
+
+@_typing.final
+class AppliedRewrite(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
+    CREATED_AT_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    rule: _builtins.str
+    annotator: _builtins.str
+    sentences: _builtins.int
+    undone: _builtins.int
+    """How many of them were put back."""
+    @_builtins.property
+    def created_at(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        rule: _builtins.str = ...,
+        annotator: _builtins.str = ...,
+        created_at: _timestamp_pb2.Timestamp | None = ...,
+        sentences: _builtins.int = ...,
+        undone: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "created_at", b"created_at", "number", b"number", "rule", b"rule", "sentences", b"sentences", "undone", b"undone"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AppliedRewrite: _TypeAlias = AppliedRewrite  # noqa: Y015
+
+@_typing.final
+class UndoRewriteRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    number: _builtins.int
+    annotator: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        number: _builtins.int = ...,
+        annotator: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "number", b"number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoRewriteRequest: _TypeAlias = UndoRewriteRequest  # noqa: Y015
+
+@_typing.final
+class UndoRewriteResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    LEFT_ALONE_FIELD_NUMBER: _builtins.int
+    LEFT_ALONE_COUNT_FIELD_NUMBER: _builtins.int
+    sentences: _builtins.int
+    left_alone_count: _builtins.int
+    @_builtins.property
+    def left_alone(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftAlone]:
+        """The first thousand."""
+
+    def __init__(
+        self,
+        *,
+        sentences: _builtins.int = ...,
+        left_alone: _abc.Iterable[Global___LeftAlone] | None = ...,
+        left_alone_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left_alone", b"left_alone", "left_alone_count", b"left_alone_count", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoRewriteResponse: _TypeAlias = UndoRewriteResponse  # noqa: Y015
+
+@_typing.final
+class Construction(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    request: _builtins.str
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        request: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Construction: _TypeAlias = Construction  # noqa: Y015
+
+@_typing.final
+class SetConstructionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    title: _builtins.str
+    request: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        title: _builtins.str = ...,
+        request: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "request", b"request", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetConstructionRequest: _TypeAlias = SetConstructionRequest  # noqa: Y015
+
+@_typing.final
+class SetConstructionResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NOTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notes", b"notes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetConstructionResponse: _TypeAlias = SetConstructionResponse  # noqa: Y015
+
+@_typing.final
+class RemoveConstructionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    title: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        title: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveConstructionRequest: _TypeAlias = RemoveConstructionRequest  # noqa: Y015
+
+@_typing.final
+class RemoveConstructionResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveConstructionResponse: _TypeAlias = RemoveConstructionResponse  # noqa: Y015
+
+@_typing.final
+class ListConstructionsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListConstructionsRequest: _TypeAlias = ListConstructionsRequest  # noqa: Y015
+
+@_typing.final
+class ListConstructionsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRUCTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def constructions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Construction]: ...
+    def __init__(
+        self,
+        *,
+        constructions: _abc.Iterable[Global___Construction] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constructions", b"constructions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListConstructionsResponse: _TypeAlias = ListConstructionsResponse  # noqa: Y015

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from emenda_common.stubs import search_pb2 as emenda_dot_v1_dot_search__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,7 @@ if _version_not_supported:
 
 
 class SearchServiceStub:
-    """Searches and rewrites a corpus. The corpus service serves it.
+    """Searches and rewrites a corpus, in a subset of Grew's syntax. The corpus service serves it.
     """
 
     def __init__(self, channel):
@@ -34,15 +35,168 @@ class SearchServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.Search = channel.unary_unary(
+                '/emenda.v1.SearchService/Search',
+                request_serializer=emenda_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.SearchResponse.FromString,
+                _registered_method=True)
+        self.ImportDocuments = channel.unary_unary(
+                '/emenda.v1.SearchService/ImportDocuments',
+                request_serializer=emenda_dot_v1_dot_search__pb2.ImportDocumentsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.ImportDocumentsResponse.FromString,
+                _registered_method=True)
+        self.ListDocuments = channel.unary_unary(
+                '/emenda.v1.SearchService/ListDocuments',
+                request_serializer=emenda_dot_v1_dot_search__pb2.ListDocumentsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.ListDocumentsResponse.FromString,
+                _registered_method=True)
+        self.Rewrite = channel.unary_unary(
+                '/emenda.v1.SearchService/Rewrite',
+                request_serializer=emenda_dot_v1_dot_search__pb2.RewriteRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.RewriteResponse.FromString,
+                _registered_method=True)
+        self.ListRewrites = channel.unary_unary(
+                '/emenda.v1.SearchService/ListRewrites',
+                request_serializer=emenda_dot_v1_dot_search__pb2.ListRewritesRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.ListRewritesResponse.FromString,
+                _registered_method=True)
+        self.UndoRewrite = channel.unary_unary(
+                '/emenda.v1.SearchService/UndoRewrite',
+                request_serializer=emenda_dot_v1_dot_search__pb2.UndoRewriteRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.UndoRewriteResponse.FromString,
+                _registered_method=True)
+        self.SetConstruction = channel.unary_unary(
+                '/emenda.v1.SearchService/SetConstruction',
+                request_serializer=emenda_dot_v1_dot_search__pb2.SetConstructionRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.SetConstructionResponse.FromString,
+                _registered_method=True)
+        self.RemoveConstruction = channel.unary_unary(
+                '/emenda.v1.SearchService/RemoveConstruction',
+                request_serializer=emenda_dot_v1_dot_search__pb2.RemoveConstructionRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.RemoveConstructionResponse.FromString,
+                _registered_method=True)
+        self.ListConstructions = channel.unary_unary(
+                '/emenda.v1.SearchService/ListConstructions',
+                request_serializer=emenda_dot_v1_dot_search__pb2.ListConstructionsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_search__pb2.ListConstructionsResponse.FromString,
+                _registered_method=True)
 
 
 class SearchServiceServicer:
-    """Searches and rewrites a corpus. The corpus service serves it.
+    """Searches and rewrites a corpus, in a subset of Grew's syntax. The corpus service serves it.
     """
+
+    def Search(self, request, context):
+        """Counts a request's hits and gives a page of them, or writes them all as CSV.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportDocuments(self, request, context):
+        """Joins a table of metadata to the corpus's documents.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDocuments(self, request, context):
+        """Lists the documents in the corpus's order, with their metadata.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rewrite(self, request, context):
+        """Previews a rule's changes, or makes those that were previewed, all or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRewrites(self, request, context):
+        """Lists the rewrites, the latest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoRewrite(self, request, context):
+        """Puts a rewrite's sentences back as they were, apart from those that have changed since.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetConstruction(self, request, context):
+        """Keeps a request under a title, in place of any that has it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveConstruction(self, request, context):
+        """Forgets a construction.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListConstructions(self, request, context):
+        """Lists the constructions by title.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_SearchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.SearchRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
+            'ImportDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportDocuments,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.ImportDocumentsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.ImportDocumentsResponse.SerializeToString,
+            ),
+            'ListDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDocuments,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.ListDocumentsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'Rewrite': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rewrite,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.RewriteRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.RewriteResponse.SerializeToString,
+            ),
+            'ListRewrites': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRewrites,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.ListRewritesRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.ListRewritesResponse.SerializeToString,
+            ),
+            'UndoRewrite': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoRewrite,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.UndoRewriteRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.UndoRewriteResponse.SerializeToString,
+            ),
+            'SetConstruction': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetConstruction,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.SetConstructionRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.SetConstructionResponse.SerializeToString,
+            ),
+            'RemoveConstruction': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveConstruction,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.RemoveConstructionRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.RemoveConstructionResponse.SerializeToString,
+            ),
+            'ListConstructions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListConstructions,
+                    request_deserializer=emenda_dot_v1_dot_search__pb2.ListConstructionsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_search__pb2.ListConstructionsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'emenda.v1.SearchService', rpc_method_handlers)
@@ -52,5 +206,248 @@ def add_SearchServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SearchService:
-    """Searches and rewrites a corpus. The corpus service serves it.
+    """Searches and rewrites a corpus, in a subset of Grew's syntax. The corpus service serves it.
     """
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/Search',
+            emenda_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/ImportDocuments',
+            emenda_dot_v1_dot_search__pb2.ImportDocumentsRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.ImportDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/ListDocuments',
+            emenda_dot_v1_dot_search__pb2.ListDocumentsRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rewrite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/Rewrite',
+            emenda_dot_v1_dot_search__pb2.RewriteRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.RewriteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRewrites(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/ListRewrites',
+            emenda_dot_v1_dot_search__pb2.ListRewritesRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.ListRewritesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoRewrite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/UndoRewrite',
+            emenda_dot_v1_dot_search__pb2.UndoRewriteRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.UndoRewriteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetConstruction(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/SetConstruction',
+            emenda_dot_v1_dot_search__pb2.SetConstructionRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.SetConstructionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveConstruction(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/RemoveConstruction',
+            emenda_dot_v1_dot_search__pb2.RemoveConstructionRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.RemoveConstructionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListConstructions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.SearchService/ListConstructions',
+            emenda_dot_v1_dot_search__pb2.ListConstructionsRequest.SerializeToString,
+            emenda_dot_v1_dot_search__pb2.ListConstructionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from emenda_common.stubs import search_pb2 as _search_pb2
 from grpc import aio as _aio
 import abc as _abc_1
 import grpc as _grpc
@@ -26,22 +27,128 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SearchServiceStub:
-    """Searches and rewrites a corpus. The corpus service serves it."""
+    """Searches and rewrites a corpus, in a subset of Grew's syntax. The corpus service serves it."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SearchServiceAsyncStub: ...
+    Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
+    """Counts a request's hits and gives a page of them, or writes them all as CSV."""
+    ImportDocuments: _grpc.UnaryUnaryMultiCallable[_search_pb2.ImportDocumentsRequest, _search_pb2.ImportDocumentsResponse]
+    """Joins a table of metadata to the corpus's documents."""
+    ListDocuments: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListDocumentsRequest, _search_pb2.ListDocumentsResponse]
+    """Lists the documents in the corpus's order, with their metadata."""
+    Rewrite: _grpc.UnaryUnaryMultiCallable[_search_pb2.RewriteRequest, _search_pb2.RewriteResponse]
+    """Previews a rule's changes, or makes those that were previewed, all or none."""
+    ListRewrites: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListRewritesRequest, _search_pb2.ListRewritesResponse]
+    """Lists the rewrites, the latest first."""
+    UndoRewrite: _grpc.UnaryUnaryMultiCallable[_search_pb2.UndoRewriteRequest, _search_pb2.UndoRewriteResponse]
+    """Puts a rewrite's sentences back as they were, apart from those that have changed since."""
+    SetConstruction: _grpc.UnaryUnaryMultiCallable[_search_pb2.SetConstructionRequest, _search_pb2.SetConstructionResponse]
+    """Keeps a request under a title, in place of any that has it."""
+    RemoveConstruction: _grpc.UnaryUnaryMultiCallable[_search_pb2.RemoveConstructionRequest, _search_pb2.RemoveConstructionResponse]
+    """Forgets a construction."""
+    ListConstructions: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListConstructionsRequest, _search_pb2.ListConstructionsResponse]
+    """Lists the constructions by title."""
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
-    """Searches and rewrites a corpus. The corpus service serves it."""
+    """Searches and rewrites a corpus, in a subset of Grew's syntax. The corpus service serves it."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    Search: _aio.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]  # type: ignore[assignment]
+    """Counts a request's hits and gives a page of them, or writes them all as CSV."""
+    ImportDocuments: _aio.UnaryUnaryMultiCallable[_search_pb2.ImportDocumentsRequest, _search_pb2.ImportDocumentsResponse]  # type: ignore[assignment]
+    """Joins a table of metadata to the corpus's documents."""
+    ListDocuments: _aio.UnaryUnaryMultiCallable[_search_pb2.ListDocumentsRequest, _search_pb2.ListDocumentsResponse]  # type: ignore[assignment]
+    """Lists the documents in the corpus's order, with their metadata."""
+    Rewrite: _aio.UnaryUnaryMultiCallable[_search_pb2.RewriteRequest, _search_pb2.RewriteResponse]  # type: ignore[assignment]
+    """Previews a rule's changes, or makes those that were previewed, all or none."""
+    ListRewrites: _aio.UnaryUnaryMultiCallable[_search_pb2.ListRewritesRequest, _search_pb2.ListRewritesResponse]  # type: ignore[assignment]
+    """Lists the rewrites, the latest first."""
+    UndoRewrite: _aio.UnaryUnaryMultiCallable[_search_pb2.UndoRewriteRequest, _search_pb2.UndoRewriteResponse]  # type: ignore[assignment]
+    """Puts a rewrite's sentences back as they were, apart from those that have changed since."""
+    SetConstruction: _aio.UnaryUnaryMultiCallable[_search_pb2.SetConstructionRequest, _search_pb2.SetConstructionResponse]  # type: ignore[assignment]
+    """Keeps a request under a title, in place of any that has it."""
+    RemoveConstruction: _aio.UnaryUnaryMultiCallable[_search_pb2.RemoveConstructionRequest, _search_pb2.RemoveConstructionResponse]  # type: ignore[assignment]
+    """Forgets a construction."""
+    ListConstructions: _aio.UnaryUnaryMultiCallable[_search_pb2.ListConstructionsRequest, _search_pb2.ListConstructionsResponse]  # type: ignore[assignment]
+    """Lists the constructions by title."""
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Searches and rewrites a corpus. The corpus service serves it."""
+    """Searches and rewrites a corpus, in a subset of Grew's syntax. The corpus service serves it."""
 
-    ...
+    @_abc_1.abstractmethod
+    def Search(
+        self,
+        request: _search_pb2.SearchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.SearchResponse, _abc.Awaitable[_search_pb2.SearchResponse]]:
+        """Counts a request's hits and gives a page of them, or writes them all as CSV."""
+
+    @_abc_1.abstractmethod
+    def ImportDocuments(
+        self,
+        request: _search_pb2.ImportDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ImportDocumentsResponse, _abc.Awaitable[_search_pb2.ImportDocumentsResponse]]:
+        """Joins a table of metadata to the corpus's documents."""
+
+    @_abc_1.abstractmethod
+    def ListDocuments(
+        self,
+        request: _search_pb2.ListDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ListDocumentsResponse, _abc.Awaitable[_search_pb2.ListDocumentsResponse]]:
+        """Lists the documents in the corpus's order, with their metadata."""
+
+    @_abc_1.abstractmethod
+    def Rewrite(
+        self,
+        request: _search_pb2.RewriteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.RewriteResponse, _abc.Awaitable[_search_pb2.RewriteResponse]]:
+        """Previews a rule's changes, or makes those that were previewed, all or none."""
+
+    @_abc_1.abstractmethod
+    def ListRewrites(
+        self,
+        request: _search_pb2.ListRewritesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ListRewritesResponse, _abc.Awaitable[_search_pb2.ListRewritesResponse]]:
+        """Lists the rewrites, the latest first."""
+
+    @_abc_1.abstractmethod
+    def UndoRewrite(
+        self,
+        request: _search_pb2.UndoRewriteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.UndoRewriteResponse, _abc.Awaitable[_search_pb2.UndoRewriteResponse]]:
+        """Puts a rewrite's sentences back as they were, apart from those that have changed since."""
+
+    @_abc_1.abstractmethod
+    def SetConstruction(
+        self,
+        request: _search_pb2.SetConstructionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.SetConstructionResponse, _abc.Awaitable[_search_pb2.SetConstructionResponse]]:
+        """Keeps a request under a title, in place of any that has it."""
+
+    @_abc_1.abstractmethod
+    def RemoveConstruction(
+        self,
+        request: _search_pb2.RemoveConstructionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.RemoveConstructionResponse, _abc.Awaitable[_search_pb2.RemoveConstructionResponse]]:
+        """Forgets a construction."""
+
+    @_abc_1.abstractmethod
+    def ListConstructions(
+        self,
+        request: _search_pb2.ListConstructionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ListConstructionsResponse, _abc.Awaitable[_search_pb2.ListConstructionsResponse]]:
+        """Lists the constructions by title."""
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { Sentence } from "./editor/sentence.js";
+import { leftAlone, rewritePreview } from "./search.js";
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -40,6 +41,8 @@ export function reportOf(pattern, answer) {
     answer.differences?.length > 0 &&
       h("ul", { class: "differences" }, answer.differences.map(difference)),
     answer.preview?.length > 0 && h("ol", { class: "previewed" }, answer.preview.map(previewed)),
+    answer.fingerprint && !answer.number && rewritePreview(answer),
+    answer.left_alone_count > 0 && leftAlone(answer),
     notes.length > 0 &&
       h(
         "ul",

@@ -9,6 +9,29 @@ down_revision = "0002"
 
 def upgrade() -> None:
     op.create_table(
+        "constructions",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus"],
+            ["corpora.corpus"],
+        ),
+        sa.PrimaryKeyConstraint("corpus", "title"),
+    )
+    op.create_table(
+        "document_metadata",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus"],
+            ["corpora.corpus"],
+        ),
+        sa.PrimaryKeyConstraint("corpus", "number"),
+    )
+    op.create_table(
         "lexicon_removals",
         sa.Column("corpus", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -17,6 +40,19 @@ def upgrade() -> None:
             ["corpora.corpus"],
         ),
         sa.PrimaryKeyConstraint("corpus", "key"),
+    )
+    op.create_table(
+        "rewrites",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("annotator", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus"],
+            ["corpora.corpus"],
+        ),
+        sa.PrimaryKeyConstraint("corpus", "number"),
     )
     op.create_table(
         "word_lists",
@@ -31,6 +67,23 @@ def upgrade() -> None:
             ["corpora.corpus"],
         ),
         sa.PrimaryKeyConstraint("corpus", "name"),
+    )
+    op.create_table(
+        "rewritten",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("rewrite", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sentence", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("undone", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus", "rewrite"],
+            ["rewrites.corpus", "rewrites.number"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["corpus", "sentence"],
+            ["sentences.corpus", "sentences.number"],
+        ),
+        sa.PrimaryKeyConstraint("corpus", "rewrite", "sentence"),
     )
     op.add_column(
         "drawn", sa.Column("chosen", sa.Boolean(), nullable=False, server_default=sa.false())
