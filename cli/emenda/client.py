@@ -3,18 +3,19 @@
 import io
 import json
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
 from emenda.analyses import Analyses
 from emenda.auxiliaries import Auxiliaries
+from emenda.corpora import CorpusCalls, token_lists_in
 from emenda.lexicons import Lexicons
 from emenda.searching import Searching
 from emenda.team import Team
 from emenda.transport import File, Transport, Unreachable, route
 from emenda_common.errors import Failure, Unavailable
-from emenda_common.vocabulary import Format, Selection, Status
+from emenda_common.vocabulary import Format
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -28,7 +29,7 @@ _POLL_SECONDS = (0.02, 0.3)
 _PATIENCE_SECONDS = 60
 
 
-class Client:
+class Client(CorpusCalls):
     def __init__(self, url: str, token: str, *, local: bool = False) -> None:
         self._http = Transport(url, token, local=local)
         self.team = Team(self._http)
@@ -42,76 +43,6 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self._http.close()
-
-    # Corpora
-
-    def corpora(self) -> list[Json]:
-        return list(self._call("GET", "corpora")["corpora"])
-
-    def corpus(self, corpus: str) -> Json:
-        return self._call("GET", route("corpora", corpus))
-
-    def configure(self, corpus: str, settings: Mapping[str, Any]) -> Json:
-        """Change the settings that are named. None puts one back to its default."""
-        return self._call("PATCH", route("corpora", corpus, "settings"), json=settings)
-
-    def import_files(
-        self,
-        corpus: str,
-        files: Iterable[File],
-        *,
-        status: Status = "unannotated",
-        language: str | None = None,
-        annotator: str | None = None,
-        settings: Mapping[str, Any] | None = None,
-        preview: bool = False,
-    ) -> Json:
-        """Import CoNLL-U, text, TEI or tables, all or nothing. A new name makes a corpus.
-
-        `settings` are changed first. A `preview` gives the first sentences, and changes nothing.
-        """
-        query = {"as": status, "language": language, "annotator": annotator, "preview": preview}
-        query["settings"] = json.dumps(settings) if settings else None
-        return self._call("POST", route("corpora", corpus, "sentences"), files=files, **query)
-
-    def export(self, corpus: str, out: IO[bytes], *, only: Selection | None = None) -> None:
-        self._http.download(route("corpora", corpus, "sentences"), out, only=only)
-
-    def sentences(self, corpus: str, *, only: Selection | None = None) -> "list[TokenList]":
-        self.export(corpus, out := io.BytesIO(), only=only)
-        return _token_lists(out)
-
-    def revise(
-        self,
-        corpus: str,
-        file: File,
-        *,
-        revises: str | None = None,
-        apply: bool = False,
-        exclude_missing: bool = False,
-    ) -> Json:
-        """Compare a revised transcription with its file in the corpus, and perhaps `apply` it."""
-        query = {"revises": revises, "apply": apply, "exclude_missing": exclude_missing}
-        return self._call("POST", route("corpora", corpus, "transcription"), files=[file], **query)
-
-    def draw_gold(self, corpus: str, sentences: int, *, preannotate: bool = False) -> Json:
-        """Bring the gold set up to so many sentences."""
-        query = {"sentences": sentences, "preannotate": preannotate}
-        return self._call("POST", route("corpora", corpus, "gold"), **query)
-
-    def progress(self, corpus: str) -> Json:
-        return self._call("GET", route("corpora", corpus, "progress"))
-
-    def history(self, corpus: str, sent_id: str) -> list[Json]:
-        reply = self._call("GET", route("corpora", corpus, "revisions"), sent_id=sent_id)
-        return list(reply["revisions"])
-
-    def import_lexicon(self, corpus: str, file: File, *, replace: bool = False) -> Json:
-        path = route("corpora", corpus, "lexicon")
-        return self._call("POST", path, files=[file], replace=replace)
-
-    def export_lexicon(self, corpus: str, out: IO[bytes]) -> None:
-        self.lexicon.export(corpus, out)
 
     # Rounds
 
@@ -153,7 +84,7 @@ class Client:
         self, corpus: str, number: int = LATEST, *, remaining: bool = False
     ) -> "list[TokenList]":
         self.export_batch(corpus, out := io.BytesIO(), number, remaining=remaining)
-        return _token_lists(out)
+        return token_lists_in(out)
 
     def confidence(self, corpus: str, number: int = LATEST) -> list[list[list[float]]]:
         """The pre-annotation's, by sentence and word: lemma, UPOS, XPOS, FEATS, head, relation."""
@@ -292,19 +223,10 @@ class Client:
     def record_chore(self, chore: Literal["reevaluation", "backup"], failures: int) -> None:
         self._call("POST", route("chores", chore), failures=failures)
 
-    def _call(self, method: str, path: str, **options: Any) -> Json:
-        return dict(self._http.call(method, path, **options))
-
 
 def is_model_file(model: str | Path) -> bool:
     """As against a model's name, such as `letters@3`."""
     return isinstance(model, Path) or "@" not in model or "/" in model or Path(model).is_file()
-
-
-def _token_lists(conllu: io.BytesIO) -> "list[TokenList]":
-    from emenda.token_lists import to_token_lists
-
-    return to_token_lists(conllu.getvalue().decode())
 
 
 def _ended(look: Callable[[], Json], watch: Watcher | None) -> Json:

@@ -59,24 +59,27 @@ def output(path: Path | None, *, replaces_its_kind: bool = False) -> Iterator[IO
 
 
 @contextmanager
-def unpacked_into(folder: Path) -> Iterator[IO[bytes]]:
-    """A file for a zip of brat's documents, which is unpacked if the block ends well.
+def unpacked_into(folder: Path, what: str = "batch", kin: str = _DOCUMENTS) -> Iterator[IO[bytes]]:
+    """A file for a zip, by default of brat's documents, which is unpacked if the block ends well.
 
-    Documents that are in the folder already move to a folder beside it, unless they are the same.
+    Its files that are in the folder already, and their `kin`, move to a folder beside it, unless
+    they are the same.
     """
     with tempfile.TemporaryFile() as packed:
         yield packed
         folder.mkdir(parents=True, exist_ok=True)
         with zipfile.ZipFile(packed) as archive:
             new = {name: archive.read(name) for name in archive.namelist()}
-            old = [path for path in folder.iterdir() if path.name in new or path.match(_DOCUMENTS)]
-            if any(path.read_bytes() != new.get(path.name) for path in old):
-                (kept := _spare_name(folder.resolve())).mkdir()
-                for path in old:
-                    shutil.move(path, kept)
+            names = {*new, *(path.name for path in folder.glob(kin))}
+            old = [name for name in names if (folder / name).is_file()]
+            if any((folder / name).read_bytes() != new.get(name) for name in old):
+                kept = _spare_name(folder.resolve())
+                for name in old:
+                    (kept / name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.move(folder / name, kept / name)
                 say(f"Kept the earlier documents in {kept}.")
             archive.extractall(folder)
-    say(f"Wrote the batch to {folder}.")
+    say(f"Wrote the {what} to {folder}.")
 
 
 def _kind(path: Path) -> set[str]:

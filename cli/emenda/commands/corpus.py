@@ -1,6 +1,7 @@
 """`emenda corpus`."""
 
 import json
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -23,7 +24,7 @@ from emenda.commands.options import (
     server,
 )
 from emenda.commands.submitting import submit_files
-from emenda.output import output
+from emenda.output import output, unpacked_into
 from emenda.terminal import counted, progress, say, say_notes, show, table, watching
 from emenda_common.vocabulary import Selection, Status
 from emenda_treebank.errors import InputError
@@ -113,6 +114,48 @@ def export(
             sizes = client.corpus(name)
             if not only and sizes["gold"]["sentences"] and sizes["corrected"]["sentences"]:
                 say("The export includes gold. To train elsewhere, take `--only corrected`.")
+
+
+@app.command()
+def prepare(
+    name: Name,
+    undo: Annotated[bool, typer.Option("--undo", help="Put back what the rules replaced.")] = False,
+    apply: Annotated[bool, typer.Option("--apply", help="Make the changes.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show what the preparation rules would change in sentences that nobody has begun."""
+    with server() as client:
+        report = client.prepare(name, undo=undo, apply=apply)
+    sentences = counted(report["sentences"], "sentence")
+    lines = [
+        *report["notes"],
+        f"Changed {sentences}." if apply else f"--apply would change {sentences}.",
+    ]
+    if report["left"]:
+        lines.append(f"Left {report['left']:,} that are drawn, begun, corrected or gold.")
+    show(as_json, report, lambda: "\n".join(lines))
+
+
+@app.command()
+def release(
+    name: Name,
+    out: Annotated[Path, typer.Option(help="A folder, such as UD_Latin-Deeds, or a .zip.")],
+    treebank: Annotated[str, typer.Option(help="Its identifier. By default, from NAME.")] = "",
+    genre: Annotated[str, typer.Option(help="UD's genres, with spaces between.")] = "",
+    contact: Annotated[str, typer.Option(help="The maintainer's e-mail address.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Write the corrected and gold sentences in the layout of a UD release."""
+    zipped = out.suffix.lower() == ".zip"
+    with output(out) if zipped else unpacked_into(out, "release", "*-ud-*.conllu") as file:
+        with server() as client, progress() as advance:
+            advance("Validating", 0, None)
+            client.release(name, file, treebank=treebank, genre=genre, contact=contact)
+        with zipfile.ZipFile(file) as archive:
+            summary = json.loads(archive.read("not-to-release/summary.json"))
+    say_notes(summary["notes"])
+    rows = [[each["name"], each["sentences"], each["words"]] for each in summary["files"]]
+    show(as_json, summary, lambda: table(["File", "Sentences", "Words"], rows))
 
 
 @app.command()

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from udtools import Validator
 from udtools.state import State
@@ -16,24 +17,36 @@ CHECKED_SENTENCES = 500
 _lock = threading.Lock()  # the validator keeps state in its classes
 
 
-@cache
-def _validator() -> Validator:
-    # Levels above 3 are about one language's registered labels, which a new corpus may extend.
-    return Validator(lang="ud", level=3, output=None)
+class Finding(NamedTuple):
+    level: int
+    line: int
+    """Within the sentence, from 0."""
+    test: str
+    message: str
+
+
+@lru_cache(8)
+def _validator(level: int = 3, language: str = "ud") -> Validator:
+    return Validator(lang=language, level=level, output=None)
 
 
 def findings(sentence: Sentence) -> list[tuple[int, str, str]]:
     """Each finding's line within the sentence, from 0, its test's name and its message."""
+    # Levels above 3 are about one language's registered labels, which a new corpus may extend.
+    return [each[1:] for each in findings_up_to(3, sentence)]
+
+
+def findings_up_to(level: int, sentence: Sentence, language: str = "ud") -> list[Finding]:
     lines = sentence.to_conllu()[:-1].split("\n")
     state = State()
     state.current_line = len(lines)
     with _lock:
         try:
-            _validator().validate_sentence(lines, state)
+            _validator(level, language).validate_sentence(lines, state)
         except Exception:  # it assumes that whatever passed its earlier tests is well formed
-            return [(0, "unreadable", "The validator cannot read this sentence.")]
+            return [Finding(level, 0, "unreadable", "The validator cannot read this sentence.")]
     return [
-        (min(max(each.lineno, 1), len(lines)) - 1, each.testid, each.message)
+        Finding(each.level, min(max(each.lineno, 1), len(lines)) - 1, each.testid, each.message)
         for each in state.error_tracker
         if each.is_error()
     ]
@@ -51,6 +64,12 @@ def warn(sentences: Sequence[Sentence], source: str, notes: Notes) -> None:
     if len(sentences) > CHECKED_SENTENCES:
         line = sentences[CHECKED_SENTENCES].line
         notes.add(source, line, "the validator stopped here; `udvalidate` checks a whole file")
+
+
+def is_registered(language: str) -> bool:
+    """Whether UD has labels for a language, which the levels above 3 need."""
+    with _lock:
+        return bool(_validator().data.get_feats_for_language(language))
 
 
 def registered_labels(language: str) -> tuple[set[str], set[str], dict[str, set[str]]]:

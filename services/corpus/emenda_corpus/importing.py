@@ -30,6 +30,7 @@ from emenda_corpus.tables import (
 )
 from emenda_corpus.twins import Stored, Twins
 from emenda_treebank.errors import Notes
+from emenda_treebank.preparation.records import replaced, without_records
 from emenda_treebank.reader import id_prefix
 from emenda_treebank.sentence import Sentence
 
@@ -107,7 +108,9 @@ class Import:
             self.report.skipped += 1
             return
         sentence = _with_id(Sentence.from_conllu(file.conllu(arrival)), row.sent_id)
-        sentence = with_dropped_parts(sentence, history, note)
+        mended = with_dropped_parts(sentence, history, note)
+        # The stored MISC must not say that a rule set this file's annotation.
+        sentence = mended if any(map(replaced, sentence.words)) else without_records(mended)
         add_revision(self._session, row, sentence, DONE, self._annotator, history.last_revision)
         row.status = self._status
         self.report.annotated += 1

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from emenda_corpus.revisions import HandedOut
 from emenda_treebank.marks import MARK
+from emenda_treebank.preparation.records import without_record
 from emenda_treebank.sentence import MISSING, Row, Sentence, key_of
 
 Note = Callable[[str], None]
@@ -56,7 +57,7 @@ def _spelling(*parts: Iterable[Row]) -> list[tuple[str, str]]:
 
 
 def _is_noted(rows: Sequence[Row]) -> bool:
-    return any(row.misc not in (MISSING, "SpaceAfter=No") for row in rows)
+    return any(without_record(row).misc not in (MISSING, "SpaceAfter=No") for row in rows)
 
 
 def with_deps_following(sentence: Sentence, history: HandedOut, note: Note) -> Sentence:

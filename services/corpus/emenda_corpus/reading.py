@@ -12,9 +12,10 @@ from emenda_common.corpus_settings import CorpusSettings, changed
 from emenda_common.database import Database
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus import arrivals, exports
-from emenda_corpus.tables import CORRECTED, CorpusRow, FileRow, SentenceRow
+from emenda_corpus.tables import CORRECTED, UNANNOTATED, CorpusRow, FileRow, SentenceRow
 from emenda_treebank.any_file import beginning_of, format_of, read_any
 from emenda_treebank.errors import Notes
+from emenda_treebank.preparation.rules import Rules, Tally
 from emenda_treebank.sentence import Sentence
 from emenda_treebank.splitting.splitter import MAX_TRAINING_WORDS, Splitter
 
@@ -42,9 +43,9 @@ class Reading:
                 split.order_by(FileRow.number).where(FileRow.splitter.is_not(None))
             )
             self._splitters = {PurePath(name).name: blob for name, blob in earlier}
-        self._settings = CorpusSettings.model_validate(
-            changed(row.settings if row else {}, changes)
-        ).text
+        settings = CorpusSettings.model_validate(changed(row.settings if row else {}, changes))
+        self._settings, self._rules = settings.text, Rules(settings.preparation)
+        self.tally = Tally()
 
     def read(
         self, upload: pb.Upload, status: str, spool: IO[bytes], like: str = ""
@@ -61,9 +62,16 @@ class Reading:
             sentences = read_any(
                 file, name, notes, settings=self._settings, splitter=splitter, make_ids=False
             )
+            if self._rules and status == UNANNOTATED:  # other files are a person's work
+                sentences = map(self._prepared, sentences)
             arrived = arrivals.read_file(sentences, name, status, spool, notes, raw=raw)
         arrived.digest, arrived.splitter = digest_of(upload.content_blob) if raw else None, blob
         return arrived
+
+    def _prepared(self, sentence: Sentence) -> Sentence:
+        sentence, effects = self._rules.apply(sentence)
+        self.tally.add(effects.values())
+        return sentence
 
     @cached_property
     def _learned(self) -> str:

@@ -40,6 +40,7 @@ from emenda_corpus.tables import (
     SentenceRow,
 )
 from emenda_treebank.errors import InputError
+from emenda_treebank.preparation.records import undone
 from emenda_treebank.provenance import provenance, with_provenance
 from emenda_treebank.sentence import MISSING, Sentence
 from emenda_treebank.transcription import carried_over, differences, spelling
@@ -116,7 +117,8 @@ class Revising:
         history, earlier = handed_out(self._session, row), revisions_of(self._session, row)
         in_use = Sentence.from_conllu(earlier[row.accepted - 1].conllu)
         retired, worked_on = row.status == RETIRED, bool(history.saves or history.drawn)
-        bare = not worked_on and all(cell == MISSING for word in in_use.words for cell in word[2:8])
+        cells = (cell for word in undone(in_use).words for cell in word[2:8])
+        bare = not worked_on and all(cell == MISSING for cell in cells)
         same_text = spelling(old) == spelling(new) and (not bare or alike[0] == alike[1])
         mended_alike = not bare and spelling(in_use) == spelling(history.latest) == spelling(new)
         reworded = not (same_text or mended_alike)

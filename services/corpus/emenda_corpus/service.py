@@ -2,9 +2,11 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 import grpc
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from emenda_common.database import Database
 from emenda_common.errors import Conflict
@@ -17,7 +19,18 @@ from emenda_common.stubs.evidence_pb2_grpc import add_EvidenceServiceServicer_to
 from emenda_common.stubs.lexicon_pb2_grpc import add_LexiconServiceServicer_to_server
 from emenda_common.stubs.search_pb2_grpc import add_SearchServiceServicer_to_server
 from emenda_common.stubs.workbench_pb2_grpc import add_WorkbenchServiceServicer_to_server
-from emenda_corpus import batches, corpora, drawings, exports, gold, readings, revisions
+from emenda_corpus import (
+    batches,
+    corpora,
+    drawings,
+    exports,
+    gold,
+    preparing,
+    readings,
+    releasing,
+    revisions,
+)
+from emenda_corpus.auxiliary_calls import AuxiliaryCalls
 from emenda_corpus.corpora import find_corpus, find_or_make_corpus, lock_of
 from emenda_corpus.corrections import Submission
 from emenda_corpus.evidence import Evidence
@@ -33,10 +46,11 @@ from emenda_corpus.workbench import Workbench
 from emenda_treebank import validation
 from emenda_treebank.errors import Notes
 from emenda_treebank.reader import read_conllu
+from emenda_treebank.release.packing import write_release
 from emenda_treebank.sentence import Sentence
 
 
-class CorpusService(Service, rpc.CorpusServiceServicer):
+class CorpusService(Service, AuxiliaryCalls):
     name = "corpus"
     also_serves = tuple(
         f"emenda.v1.{each}Service" for each in ("Workbench", "Evidence", "Lexicon", "Search")
@@ -105,11 +119,15 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
         reading = Reading(self._database, self.blobs, request.corpus, changes, notes)
         with tempfile.TemporaryFile() as spool:
             files = [reading.read(upload, status, spool) for upload in request.files]
+            rules = preparing.outcomes(reading.tally)
+            prepared = pb.ImportSentencesResponse(rules=rules, notes=preparing.notes_on(rules))
             if request.preview:
-                return preview(files, notes)
+                prepared.MergeFrom(preview(files, notes))
+                return prepared
             with self._database.write(lock_of(request.corpus)) as session:
                 corpora.change_settings(find_or_make_corpus(session, request.corpus), changes)
                 placing = Import(session, request.corpus, status, request.annotator, notes)
+                placing.report.MergeFrom(prepared)
                 for arrived in files:
                     placing.add(arrived)
         with self._database.read() as session:
@@ -119,51 +137,32 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
     def ReviseTranscription(
         self, request: pb.ReviseTranscriptionRequest, _: Context
     ) -> pb.ReviseTranscriptionResponse:
-        notes, database = Notes(), self._database
-        reading = Reading(database, self.blobs, request.corpus, {}, notes)
+        notes = Notes()
+        reading = Reading(self._database, self.blobs, request.corpus, {}, notes)
         with tempfile.TemporaryFile() as spool:
             arrived = reading.read(request.file, UNANNOTATED, spool, like=request.revises)
-            with (
-                database.write(lock_of(request.corpus))
-                if request.apply
-                else database.read() as session
-            ):
+            with self._transaction(request.corpus, writing=request.apply) as session:
                 find_corpus(session, request.corpus)
                 report = Revising(session, request, arrived).run()
                 report.notes.extend(gold_overlap(session, request.corpus) * request.apply)
         report.notes.extend(notes.messages())
         return report
 
-    def PrepareTreebank(
-        self, request: pb.PrepareTreebankRequest, _: Context
-    ) -> pb.PrepareTreebankResponse:
-        notes = Notes()
-        blob, _size = self._treebanks.store(request.corpus, request.files, notes)
-        return pb.PrepareTreebankResponse(conllu_blob=blob, notes=notes.messages())
+    def PrepareSentences(
+        self, request: pb.PrepareSentencesRequest, _: Context
+    ) -> pb.PrepareSentencesResponse:
+        with self._transaction(request.corpus, writing=request.apply) as session:
+            return preparing.prepare(session, request)
 
-    def SetAuxiliary(self, request: pb.SetAuxiliaryRequest, _: Context) -> pb.SetAuxiliaryResponse:
-        return self._treebanks.set(request)
-
-    def RemoveAuxiliary(
-        self, request: pb.RemoveAuxiliaryRequest, _: Context
-    ) -> pb.RemoveAuxiliaryResponse:
-        self._treebanks.remove(request.corpus, request.treebank)
-        return pb.RemoveAuxiliaryResponse()
-
-    def ListAuxiliaries(
-        self, request: pb.ListAuxiliariesRequest, _: Context
-    ) -> pb.ListAuxiliariesResponse:
-        return pb.ListAuxiliariesResponse(auxiliaries=self._treebanks.views(request.corpus))
-
-    def CompareAuxiliary(
-        self, request: pb.CompareAuxiliaryRequest, _: Context
-    ) -> pb.CompareAuxiliaryResponse:
-        return self._treebanks.compare(request.corpus, request.treebank)
-
-    def PrepareAuxiliaries(
-        self, request: pb.PrepareAuxiliariesRequest, _: Context
-    ) -> pb.PrepareAuxiliariesResponse:
-        return pb.PrepareAuxiliariesResponse(treebanks=self._treebanks.prepare(request.corpus))
+    def ExportRelease(
+        self, request: pb.ExportReleaseRequest, _: Context
+    ) -> pb.ExportReleaseResponse:
+        with self._database.read() as session:
+            facts, sources = releasing.gather(session, request)
+        with tempfile.TemporaryFile() as packed:
+            write_release(packed, facts, sources)
+            blob = self.blobs.put(packed, transfer=True)
+        return pb.ExportReleaseResponse(zip_blob=blob, prefix=facts.prefix)
 
     def ReserveGold(self, request: pb.ReserveGoldRequest, _: Context) -> pb.ReserveGoldResponse:
         predicted = []
@@ -171,6 +170,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
             with self.blobs.open(request.conllu_blob) as file:
                 predicted = list(read_conllu(file, "pre-annotation"))
         with self._database.write(lock_of(request.corpus)) as session:
+            predicted = list(preparing.keeping_rules(session, request.corpus, predicted))
             gold.reserve(session, request, predicted)
             return pb.ReserveGoldResponse(notes=gold_overlap(session, request.corpus))
 
@@ -253,6 +253,7 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
         with self._database.write(lock_of(request.corpus)) as session:
             batch = batches.find_batch(session, request.corpus, request.round)
             if batch.preannotation is None:
+                sentences = list(preparing.keeping_rules(session, request.corpus, sentences))
                 batches.set_preannotation(session, batch, sentences)
                 batch.preannotation = request.conllu_blob
                 batch.confidence = request.confidence_blob or None
@@ -296,6 +297,9 @@ class CorpusService(Service, rpc.CorpusServiceServicer):
             row = revisions.require_sentence(session, request.corpus, request.sent_id)
             seen = readings.visible(session, row, request.annotator)
         return pb.ListRevisionsResponse(revisions=[revisions.view(row, each) for each in seen])
+
+    def _transaction(self, corpus: str, *, writing: bool) -> AbstractContextManager[Session]:
+        return self._database.write(lock_of(corpus)) if writing else self._database.read()
 
 
 def _status(status: int) -> str | None:

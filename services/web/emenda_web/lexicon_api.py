@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, ConfigDict
 
 from emenda_common.messages import to_plain
@@ -34,6 +34,12 @@ class EntryChange(BaseModel):
 
     old: LexiconEntry | None = None
     new: LexiconEntry | None = None
+
+
+class Edit(EntryChange):
+    """One change, or several in `changes`."""
+
+    changes: list[EntryChange] = []
 
 
 @router.post("/lexicon")
@@ -80,13 +86,11 @@ def list_entries(
 
 
 @router.patch("/lexicon/entries")
-def edit_lexicon(
-    back: Back, me: Me, corpus: Corpus, changes: Annotated[list[EntryChange], Body(embed=True)]
-) -> dict[str, Any]:
+def edit_lexicon(back: Back, me: Me, corpus: Corpus, edit: Edit) -> dict[str, Any]:
     """All or nothing. Answers 409 if an `old` entry is no longer as it is given."""
     request = pb.EditLexiconRequest(corpus=corpus, annotator=me.name)
-    for change in changes:
-        request.changes.add(**change.model_dump(exclude_none=True))
+    for change in [edit] * bool(edit.old or edit.new) + edit.changes:
+        request.changes.add(**change.model_dump(include={"old", "new"}, exclude_none=True))
     return to_plain(back.services.lexicon.EditLexicon(request).outcome)
 
 

@@ -510,6 +510,7 @@ class ImportSentencesResponse(_message.Message):
     SKIPPED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     PREVIEW_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
     annotated: _builtins.int
     """Sentences that were there unannotated and took the file's annotation."""
     skipped: _builtins.int
@@ -524,6 +525,10 @@ class ImportSentencesResponse(_message.Message):
     def preview(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The first sentences as CoNLL-U. `added` is then all that the files hold."""
 
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleOutcome]:
+        """What the preparation rules do to all that the files hold. `notes` says it in words."""
+
     def __init__(
         self,
         *,
@@ -532,14 +537,191 @@ class ImportSentencesResponse(_message.Message):
         skipped: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         preview: _abc.Iterable[_builtins.str] | None = ...,
+        rules: _abc.Iterable[Global___RuleOutcome] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["added", b"added"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "annotated", b"annotated", "notes", b"notes", "preview", b"preview", "skipped", b"skipped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "annotated", b"annotated", "notes", b"notes", "preview", b"preview", "rules", b"rules", "skipped", b"skipped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ImportSentencesResponse: _TypeAlias = ImportSentencesResponse  # noqa: Y015
+
+@_typing.final
+class PreparedForm(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORM_FIELD_NUMBER: _builtins.int
+    LEMMA_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    form: _builtins.str
+    lemma: _builtins.str
+    words: _builtins.int
+    def __init__(
+        self,
+        *,
+        form: _builtins.str = ...,
+        lemma: _builtins.str = ...,
+        words: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "lemma", b"lemma", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreparedForm: _TypeAlias = PreparedForm  # noqa: Y015
+
+@_typing.final
+class RuleOutcome(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULE_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """"numerals", "lemmas", "undone", or "doubtful" for what could be a numeral and was left alone."""
+    words: _builtins.int
+    @_builtins.property
+    def forms(self) -> _containers.RepeatedCompositeFieldContainer[Global___PreparedForm]:
+        """The 200 commonest."""
+
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        words: _builtins.int = ...,
+        forms: _abc.Iterable[Global___PreparedForm] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "rule", b"rule", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RuleOutcome: _TypeAlias = RuleOutcome  # noqa: Y015
+
+@_typing.final
+class PrepareSentencesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    ANNOTATOR_FIELD_NUMBER: _builtins.int
+    APPLY_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    annotator: _builtins.str
+    apply: _builtins.bool
+    """Without this, nothing is changed."""
+    undo: _builtins.bool
+    """Put back what the rules replaced."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        annotator: _builtins.str = ...,
+        apply: _builtins.bool = ...,
+        undo: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "apply", b"apply", "corpus", b"corpus", "undo", b"undo"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareSentencesRequest: _TypeAlias = PrepareSentencesRequest  # noqa: Y015
+
+@_typing.final
+class PrepareSentencesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    sentences: _builtins.int
+    """Those that change."""
+    left: _builtins.int
+    """Those that would, had they not been drawn, worked on, corrected or imported as gold."""
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleOutcome]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        sentences: _builtins.int = ...,
+        left: _builtins.int = ...,
+        rules: _abc.Iterable[Global___RuleOutcome] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left", "notes", b"notes", "rules", b"rules", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareSentencesResponse: _TypeAlias = PrepareSentencesResponse  # noqa: Y015
+
+@_typing.final
+class ExportReleaseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TREEBANK_FIELD_NUMBER: _builtins.int
+    GENRE_FIELD_NUMBER: _builtins.int
+    CONTACT_FIELD_NUMBER: _builtins.int
+    NOBODY_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    treebank: _builtins.str
+    """The identifier in the files' names. By default, the letters of the corpus's name."""
+    genre: _builtins.str
+    """For the README's metadata."""
+    contact: _builtins.str
+    @_builtins.property
+    def nobody(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names in the revisions that are no person's, and get no credit."""
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        treebank: _builtins.str = ...,
+        genre: _builtins.str = ...,
+        contact: _builtins.str = ...,
+        nobody: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "corpus", b"corpus", "genre", b"genre", "nobody", b"nobody", "treebank", b"treebank"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportReleaseRequest: _TypeAlias = ExportReleaseRequest  # noqa: Y015
+
+@_typing.final
+class ExportReleaseResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ZIP_BLOB_FIELD_NUMBER: _builtins.int
+    PREFIX_FIELD_NUMBER: _builtins.int
+    zip_blob: _builtins.str
+    """A transfer."""
+    prefix: _builtins.str
+    """Such as "la_marseille"."""
+    def __init__(
+        self,
+        *,
+        zip_blob: _builtins.str = ...,
+        prefix: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["prefix", b"prefix", "zip_blob", b"zip_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportReleaseResponse: _TypeAlias = ExportReleaseResponse  # noqa: Y015
 
 @_typing.final
 class ReviseTranscriptionRequest(_message.Message):

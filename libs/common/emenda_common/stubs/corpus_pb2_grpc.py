@@ -68,6 +68,16 @@ class CorpusServiceStub:
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionResponse.FromString,
                 _registered_method=True)
+        self.PrepareSentences = channel.unary_unary(
+                '/emenda.v1.CorpusService/PrepareSentences',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareSentencesRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareSentencesResponse.FromString,
+                _registered_method=True)
+        self.ExportRelease = channel.unary_unary(
+                '/emenda.v1.CorpusService/ExportRelease',
+                request_serializer=emenda_dot_v1_dot_corpus__pb2.ExportReleaseRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_corpus__pb2.ExportReleaseResponse.FromString,
+                _registered_method=True)
         self.PrepareTreebank = channel.unary_unary(
                 '/emenda.v1.CorpusService/PrepareTreebank',
                 request_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareTreebankRequest.SerializeToString,
@@ -214,6 +224,20 @@ class CorpusServiceServicer:
 
     def ReviseTranscription(self, request, context):
         """Compares a revised transcription with the corpus and, if asked, applies it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PrepareSentences(self, request, context):
+        """Previews, applies or undoes the preparation rules on sentences that nobody has begun.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportRelease(self, request, context):
+        """Writes the corrected and gold sentences as a zip in the layout of a UD release.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -391,6 +415,16 @@ def add_CorpusServiceServicer_to_server(servicer, server):
                     servicer.ReviseTranscription,
                     request_deserializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionResponse.SerializeToString,
+            ),
+            'PrepareSentences': grpc.unary_unary_rpc_method_handler(
+                    servicer.PrepareSentences,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.PrepareSentencesRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.PrepareSentencesResponse.SerializeToString,
+            ),
+            'ExportRelease': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportRelease,
+                    request_deserializer=emenda_dot_v1_dot_corpus__pb2.ExportReleaseRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_corpus__pb2.ExportReleaseResponse.SerializeToString,
             ),
             'PrepareTreebank': grpc.unary_unary_rpc_method_handler(
                     servicer.PrepareTreebank,
@@ -659,6 +693,60 @@ class CorpusService:
             '/emenda.v1.CorpusService/ReviseTranscription',
             emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionRequest.SerializeToString,
             emenda_dot_v1_dot_corpus__pb2.ReviseTranscriptionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PrepareSentences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/PrepareSentences',
+            emenda_dot_v1_dot_corpus__pb2.PrepareSentencesRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.PrepareSentencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportRelease(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.CorpusService/ExportRelease',
+            emenda_dot_v1_dot_corpus__pb2.ExportReleaseRequest.SerializeToString,
+            emenda_dot_v1_dot_corpus__pb2.ExportReleaseResponse.FromString,
             options,
             channel_credentials,
             insecure,

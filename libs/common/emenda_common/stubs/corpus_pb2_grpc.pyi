@@ -49,6 +49,10 @@ class CorpusServiceStub:
     """Imports CoNLL-U, text, TEI or tables, all or nothing, and makes the corpus if it is new."""
     ReviseTranscription: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ReviseTranscriptionRequest, _corpus_pb2.ReviseTranscriptionResponse]
     """Compares a revised transcription with the corpus and, if asked, applies it."""
+    PrepareSentences: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.PrepareSentencesRequest, _corpus_pb2.PrepareSentencesResponse]
+    """Previews, applies or undoes the preparation rules on sentences that nobody has begun."""
+    ExportRelease: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ExportReleaseRequest, _corpus_pb2.ExportReleaseResponse]
+    """Writes the corrected and gold sentences as a zip in the layout of a UD release."""
     PrepareTreebank: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.PrepareTreebankRequest, _corpus_pb2.PrepareTreebankResponse]
     """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
     SetAuxiliary: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.SetAuxiliaryRequest, _corpus_pb2.SetAuxiliaryResponse]
@@ -111,6 +115,10 @@ class CorpusServiceAsyncStub(CorpusServiceStub):
     """Imports CoNLL-U, text, TEI or tables, all or nothing, and makes the corpus if it is new."""
     ReviseTranscription: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ReviseTranscriptionRequest, _corpus_pb2.ReviseTranscriptionResponse]  # type: ignore[assignment]
     """Compares a revised transcription with the corpus and, if asked, applies it."""
+    PrepareSentences: _aio.UnaryUnaryMultiCallable[_corpus_pb2.PrepareSentencesRequest, _corpus_pb2.PrepareSentencesResponse]  # type: ignore[assignment]
+    """Previews, applies or undoes the preparation rules on sentences that nobody has begun."""
+    ExportRelease: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ExportReleaseRequest, _corpus_pb2.ExportReleaseResponse]  # type: ignore[assignment]
+    """Writes the corrected and gold sentences as a zip in the layout of a UD release."""
     PrepareTreebank: _aio.UnaryUnaryMultiCallable[_corpus_pb2.PrepareTreebankRequest, _corpus_pb2.PrepareTreebankResponse]  # type: ignore[assignment]
     """Checks a treebank from elsewhere, and stores it for training without the corpus's gold."""
     SetAuxiliary: _aio.UnaryUnaryMultiCallable[_corpus_pb2.SetAuxiliaryRequest, _corpus_pb2.SetAuxiliaryResponse]  # type: ignore[assignment]
@@ -206,6 +214,22 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_corpus_pb2.ReviseTranscriptionResponse, _abc.Awaitable[_corpus_pb2.ReviseTranscriptionResponse]]:
         """Compares a revised transcription with the corpus and, if asked, applies it."""
+
+    @_abc_1.abstractmethod
+    def PrepareSentences(
+        self,
+        request: _corpus_pb2.PrepareSentencesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.PrepareSentencesResponse, _abc.Awaitable[_corpus_pb2.PrepareSentencesResponse]]:
+        """Previews, applies or undoes the preparation rules on sentences that nobody has begun."""
+
+    @_abc_1.abstractmethod
+    def ExportRelease(
+        self,
+        request: _corpus_pb2.ExportReleaseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corpus_pb2.ExportReleaseResponse, _abc.Awaitable[_corpus_pb2.ExportReleaseResponse]]:
+        """Writes the corrected and gold sentences as a zip in the layout of a UD release."""
 
     @_abc_1.abstractmethod
     def PrepareTreebank(
