@@ -65,14 +65,17 @@ def test_the_manifest_describes_the_training_data(model):
     assert (manifest.data.name, manifest.data.sentences, manifest.data.words) == ("toy", 60, words)
 
 
-def test_a_stored_model_of_format_1_still_means_the_same():
-    # Never remake these two files: they stand for the models that people keep.
-    stored = Path(__file__).with_name("format-1.zip")
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_stored_model_of_an_older_format_still_means_the_same(number):
+    # Never remake these files: they stand for the models that people keep.
+    stored = Path(__file__).with_name(f"format-{number}.zip")
     expected = clause("zímb", "vext", "wolp")
-    [prediction] = from_bytes(stored.read_bytes()).annotate([expected.forms_only()])
-    assert prediction.sentence == expected
     confidence = json.loads(stored.with_suffix(".json").read_text())
-    assert prediction.confidence.ravel().tolist() == pytest.approx(confidence, abs=1e-4)
+    loaded = from_bytes(stored.read_bytes())
+    for model in (loaded, from_bytes(to_bytes(loaded))):
+        [prediction] = model.annotate([expected.forms_only()])
+        assert prediction.sentence == expected
+        assert prediction.confidence.ravel().tolist() == pytest.approx(confidence, abs=1e-4)
 
 
 def test_a_model_that_was_zipped_again_still_opens(model):
