@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emenda_parser.lemma_rules import find_rule
+from emenda_parser.lemmas import KnownWords
 from emenda_treebank.lexicon import Entry, Lexicon
 from parser.toy_language import annotated, clauses, plain, sentence, trained
 
@@ -43,6 +44,30 @@ def test_giving_the_training_lexicon_again_changes_nothing(with_lexicon):
     [one], [other] = with_lexicon.annotate(text), with_lexicon.annotate(text, lexicon=LEXICON)
     assert one.sentence == other.sentence
     assert (one.confidence == other.confidence).all()
+
+
+def test_a_rule_is_preferred_if_it_gives_a_known_lemma():
+    known = KnownWords([("rex", "rex", "NOUN")], analogy=True).with_lexicon(None)
+    [(lemma, _)] = known.guess("regem", "NOUN", [("regis", 0.8), ("rex", 0.1)], 1)
+    assert lemma == "rex"
+
+
+def test_an_unknown_form_takes_the_lemma_of_a_close_relative_with_its_tag():
+    known = KnownWords([], [("tulerunt", "VERB", "fero")], analogy=True).with_lexicon(None)
+    lemmas = [known.guess("tulerun", tag, [("tulero", 0.6)], 1)[0][0] for tag in ("VERB", "NOUN")]
+    assert lemmas == ["fero", "tulero"]
+
+
+def test_a_withheld_entry_does_not_help_by_analogy(with_lexicon):
+    assert lemma_of(with_lexicon, "zimbom", lexicon=Lexicon().withholding(["zimbom"])) == "zimbo"
+
+
+def test_a_listed_lemma_takes_a_capital_where_the_corrections_keep_theirs():
+    listed = [("titum", "titus", "PROPN"), ("Gaium", "gaius", "PROPN"), ("rosam", "rosa", "NOUN")]
+    corrected = [("Marcum", "PROPN", "Marcus"), ("Portam", "NOUN", "porta")]
+    known = KnownWords(listed, corrected, analogy=True).with_lexicon(None)
+    words = [("Titum", "PROPN"), ("titum", "PROPN"), ("Gaium", "PROPN"), ("Rosam", "NOUN")]
+    assert [known.known(*word)[0] for word in words] == ["Titus", "titus", "gaius", "rosa"]
 
 
 def test_the_commonest_correction_wins():

@@ -61,7 +61,7 @@ def test_the_file_is_an_undated_zip_of_a_manifest_and_weights(model):
 def test_the_manifest_describes_the_training_data(model):
     manifest = read_manifest(io.BytesIO(to_bytes(model)), "toy.emenda")
     words = sum(len(each.rows) for each in clauses())
-    assert (manifest.format, manifest.bases, manifest.settings.seed) == (2, (), 1)
+    assert (manifest.format, manifest.bases, manifest.settings.seed) == (3, (), 1)
     assert (manifest.data.name, manifest.data.sentences, manifest.data.words) == ("toy", 60, words)
 
 
@@ -89,7 +89,7 @@ def test_a_model_that_was_zipped_again_still_opens(model):
         ({"manifest": lambda _: b"[]"}, "not an Emenda model"),
         ({"manifest": lambda _: b"\xff{"}, "damaged"),
         ({"manifest": lambda _: b"[" * 100_000}, "damaged"),
-        ({"manifest": with_fields(format=3, settings=None)}, "format 3.*Upgrade Emenda"),
+        ({"manifest": with_fields(format=4, settings=None)}, "format 4.*Upgrade Emenda"),
         ({"manifest": with_fields(data=None)}, "damaged: data"),
         ({"manifest": with_fields(lemmas=[["a", "X", "b\tc"]])}, "damaged: lemmas"),
         ({"manifest": with_fields("settings", lstm_width=17)}, "wrong size"),

@@ -11,7 +11,7 @@ from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.sentence import compose
 
-FORMAT = 2
+FORMAT = 3
 """Rises with any change to what a stored model means: its features, rules, weights or fields."""
 
 Cell = Annotated[str, Field(pattern=r"^[^\t\n\r]+$")]
@@ -96,6 +96,8 @@ class NetworkManifest(Manifest):
     vocabulary: Vocabulary
     lemmas: tuple[tuple[str, Cell, Cell], ...]
     """Form, UPOS and the lemma that the training data gave them most often."""
+    analogy: bool = False
+    """Whether lemmas are also chosen by analogy with those and the lexicon's. From format 3."""
     encoders: tuple[StoredEncoder, ...] = ()
 
     @model_validator(mode="after")

@@ -35,7 +35,7 @@ class NetworkModel(Model):
         self._device = next(networks[0].parameters()).device
         self._tags = TagChooser(self.network.tagger, manifest.vocabulary, self._device)
         self._relations = Labeller(manifest.vocabulary.relations, default="dep")
-        self._known = KnownWords(manifest.lexicon, manifest.lemmas)
+        self._known = KnownWords(manifest.lexicon, manifest.lemmas, analogy=manifest.analogy)
 
     def annotate(
         self, sentences: Iterable[Sentence], *, lexicon: Lexicon | None = None, keep: bool = False
@@ -61,8 +61,7 @@ class NetworkModel(Model):
     def _predictor(self, lexicon: Lexicon | None, *, keep: bool) -> Predictor:
         entries = partial(self._known.entries, newer=lexicon)
         reader = Reader(self.network, self.manifest, entries, self._device, keep=keep)
-        known_lemma = partial(self._known.lemma, newer=lexicon)
-        return Predictor(reader, self._tags, self._relations, known_lemma)
+        return Predictor(reader, self._tags, self._relations, self._known.with_lexicon(lexicon))
 
     def _weights(self) -> Iterator[tuple[str, bytes]]:
         for member, network in enumerate(self.networks):

@@ -85,6 +85,7 @@ def _train_member(
             lemmas=bool(lemmas),
         ),
         lemmas=lemmas,
+        analogy=True,
         encoders=stored,
     )
     with nullcontext() if pretrained else one_thread():

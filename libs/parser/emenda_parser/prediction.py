@@ -1,7 +1,6 @@
 """Annotates a chunk of sentences with a network."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -11,26 +10,25 @@ from torch import Tensor
 from emenda_parser.advice import Advice, around
 from emenda_parser.batching import Batch, Numbers
 from emenda_parser.given_heads import GivenHeads, rank_heads
+from emenda_parser.lemmas import Lemmas
 from emenda_parser.model import Prediction
 from emenda_parser.reading import Reader
-from emenda_parser.tagging import Column, KnownLemma, Labeller, TagChooser
+from emenda_parser.tagging import Column, Labeller, TagChooser
 from emenda_parser.trees import arc_probabilities, best_trees
 from emenda_treebank.sentence import COLUMNS, Sentence
-
-_CACHED_LEMMAS = 100_000
 
 
 class Predictor:
     """One stream of sentences with one lexicon. Several threads may give it chunks at once."""
 
     def __init__(
-        self, reader: Reader, tags: TagChooser, relations: Labeller, known_lemma: KnownLemma
+        self, reader: Reader, tags: TagChooser, relations: Labeller, lemmas: Lemmas
     ) -> None:
         self._reader = reader
         self._network = reader.network
         self._tags = tags
         self._relations = relations
-        self._known_lemma = lru_cache(_CACHED_LEMMAS)(known_lemma)
+        self._lemmas = lemmas
         self.batch_words = reader.batch_words
 
     @torch.inference_mode()
@@ -46,7 +44,7 @@ class Predictor:
             numbers = batch.words.tolist()
             kept = [words[number] for number in numbers] if self._reader.keep else None
             own_forms = [forms[number] for number in numbers]
-            columns = self._tags.choose(states, batch, own_forms, kept, self._known_lemma)
+            columns = self._tags.choose(states, batch, own_forms, kept, self._lemmas)
             for place, column in enumerate([*columns, *self._parse(states, batch)]):
                 cells[batch.words, place], confidence[batch.words, place] = column
         rows = cells.tolist()
@@ -62,8 +60,8 @@ class Predictor:
         words = sentence.words
         forms = [word.form for word in words]
         [(batch, states)] = self._reader.read([words])
-        tags = self._tags.choose(states, batch, forms, words, self._known_lemma)
-        options = self._tags.rank(states, batch, words, tags[1].values.tolist(), self._known_lemma)
+        tags = self._tags.choose(states, batch, forms, words, self._lemmas)
+        options = self._tags.rank(states, batch, words, tags[1].values.tolist(), self._lemmas)
 
         given = GivenHeads.of(words)
         scores = self._network.heads(states, batch, None)

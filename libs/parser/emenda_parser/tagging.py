@@ -1,7 +1,6 @@
 """Chooses tags and lemmas that agree with each other and with the cells that are kept."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from emenda_parser.advice import OPTIONS, Option, likeliest
 from emenda_parser.batching import Batch, Numbers
 from emenda_parser.ensemble import Taggers
 from emenda_parser.lemma_rules import Rule
+from emenda_parser.lemmas import Lemmas
 from emenda_parser.manifest import Vocabulary
 from emenda_parser.network import Tagger
 from emenda_parser.vocabulary import number_labels
@@ -21,9 +21,6 @@ from emenda_treebank.sentence import MISSING, Row, compose
 _LONGEST_SUFFIX = 20
 # Mild enough for float32 to keep the scores apart if two kept cells bar every UPOS.
 _BARRED = -100.0
-
-KnownLemma = Callable[[str, str], tuple[str, float] | None]
-"""From a form and its UPOS to a lemma and the confidence in it."""
 
 
 class Column(NamedTuple):
@@ -78,6 +75,19 @@ class _Pairing:
         return torch.cat([barred, torch.zeros_like(barred[:1])]) * _BARRED
 
 
+def _by_ending(rules: Sequence[Rule]) -> dict[str, Numbers]:
+    """For each ending that a rule replaces, the rules that replace it or a shorter one in it."""
+    own: dict[str, list[int]] = {"": []}
+    for number, rule in enumerate(rules):
+        own.setdefault(rule.old_suffix.lower(), []).append(number)
+    return {
+        ending: np.array(
+            [n for at in range(len(ending) + 1) for n in own.get(ending[at:], ())], int
+        )
+        for ending in own
+    }
+
+
 class TagChooser:
     def __init__(
         self, tagger: Tagger | Taggers, vocabulary: Vocabulary, device: torch.device
@@ -89,9 +99,7 @@ class TagChooser:
         self._with_xpos = _Pairing(vocabulary.xpos_by_upos, len(vocabulary.xpos), device)
         self._with_feats = _Pairing(vocabulary.feats_by_upos, len(vocabulary.feats), device)
         self._rules = [Rule(*rule) for rule in vocabulary.rules]
-        self._rules_by_suffix: dict[str, list[int]] = {}
-        for number, rule in enumerate(self._rules):
-            self._rules_by_suffix.setdefault(rule.old_suffix.lower(), []).append(number)
+        self._rules_by_ending = _by_ending(self._rules)
 
     def choose(
         self,
@@ -99,13 +107,13 @@ class TagChooser:
         batch: Batch,
         forms: Sequence[str],
         kept: Sequence[Row] | None,
-        known_lemma: KnownLemma,
+        lemmas: Lemmas,
     ) -> list[Column]:
         """Lemma, UPOS, XPOS and features."""
         numbers, upos = self._choose_upos(states, batch, kept)
         tagged, xpos_scores, feats_scores = self._given_upos(states, numbers, batch)
         xpos, feats = self._xpos.pick(xpos_scores)[1], self._feats.pick(feats_scores)[1]
-        lemma = self._choose_lemmas(tagged, forms, upos.values.tolist(), known_lemma)
+        lemma = self._choose_lemmas(tagged, forms, upos.values.tolist(), lemmas)
         if self._upos.labels:
             for column in (lemma, xpos, feats):
                 column.confidence[:] *= upos.confidence
@@ -121,27 +129,28 @@ class TagChooser:
         batch: Batch,
         words: Sequence[Row],
         upos: Sequence[str],
-        known_lemma: KnownLemma,
+        lemmas: Lemmas,
     ) -> list[list[list[Option]]]:
         """[column, word]: the likeliest lemmas, UPOS, XPOS and features, given `upos`."""
         numbers = number_labels(upos, self._upos.labels)
         tagged, xpos, feats = self._given_upos(states, numbers, batch)
         tags = self._upos.rank(self._tagger.upos(states))
         rules = self._tagger.rules(tagged).softmax(1).cpu().numpy()
-        lemmas = []
+        ranked = []
         for word, tag, other_tags, weights in zip(words, upos, tags, rules, strict=True):
-            by_rule = list(islice(self._by_rule(compose(word.form), weights), OPTIONS))
+            form = compose(word.form)
+            by_rule = lemmas.guess(form, tag, self._by_rule(form, weights), OPTIONS)
             elsewhere = [
                 (known[0], known[1] * share)
                 for other, share in other_tags
-                if (known := known_lemma(word.form, other))
+                if (known := lemmas.known(word.form, other))
             ]
-            if known := known_lemma(word.form, tag):
+            if known := lemmas.known(word.form, tag):
                 rest = [(lemma, (1 - known[1]) * share) for lemma, share in by_rule + elsewhere]
-                lemmas.append(likeliest([known, *rest]))
+                ranked.append(likeliest([known, *rest]))
             else:
-                lemmas.append(likeliest(by_rule + elsewhere))
-        return [lemmas, tags, self._xpos.rank(xpos), self._feats.rank(feats)]
+                ranked.append(likeliest(by_rule + elsewhere))
+        return [ranked, tags, self._xpos.rank(xpos), self._feats.rank(feats)]
 
     def _given_upos(
         self, states: Tensor, upos: Numbers, batch: Batch
@@ -171,31 +180,28 @@ class TagChooser:
         return number_labels(upos.values, self._upos.labels), upos
 
     def _choose_lemmas(
-        self, tagged: Tensor, forms: Sequence[str], upos: Sequence[str], known_lemma: KnownLemma
+        self, tagged: Tensor, forms: Sequence[str], upos: Sequence[str], lemmas: Lemmas
     ) -> Column:
-        found = list(map(known_lemma, forms, upos))
+        found = list(map(lemmas.known, forms, upos))
         unknown = [word for word, lemma in enumerate(found) if lemma is None]
         if unknown and self._rules:
             probabilities = self._tagger.rules(tagged[unknown]).softmax(1).cpu().numpy()
-            best = probabilities.argmax(1).tolist()
-            for word, rule, weights in zip(unknown, best, probabilities, strict=True):
+            for word, weights in zip(unknown, probabilities, strict=True):
                 form = compose(forms[word])
-                lemma = self._rules[rule].apply(form)
-                found[word] = (
-                    (lemma, weights[rule])
-                    if lemma
-                    else next(self._by_rule(form, weights), (form, 0.0))
-                )
-        lemmas, confidence = zip(*[lemma or (MISSING, 0.0) for lemma in found], strict=True)
-        return Column(np.array(lemmas, object), np.array(confidence, np.float32))
+                guesses = lemmas.guess(form, upos[word], self._by_rule(form, weights), 1)
+                found[word] = guesses[0] if guesses else (form, 0.0)
+        values, confidence = zip(*[lemma or (MISSING, 0.0) for lemma in found], strict=True)
+        return Column(np.array(values, object), np.array(confidence, np.float32))
 
     def _by_rule(self, form: str, weights: NDArray[np.float32]) -> Iterator[Option]:
         """What each rule that fits makes of a form, the likeliest first."""
         lower = form.lower()
         endings = (
-            lower[start:] for start in range(max(len(lower) - _LONGEST_SUFFIX, 0), len(lower) + 1)
+            lower[start:] for start in range(max(len(lower) - _LONGEST_SUFFIX, 0), len(lower))
         )
-        fitting = np.array([n for end in endings for n in self._rules_by_suffix.get(end, ())], int)
+        # The longest ending that some rule replaces decides which of them can fit.
+        ending = next((each for each in endings if each in self._rules_by_ending), "")
+        fitting = self._rules_by_ending[ending]
         for number in fitting[np.argsort(-weights[fitting], kind="stable")].tolist():
             if lemma := self._rules[number].apply(form):
                 yield lemma, float(weights[number])
