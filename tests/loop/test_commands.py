@@ -168,8 +168,9 @@ def test_replay_takes_each_file_as_a_batch(laptop, tmp_path):
     assert 0 < rounds[1]["scores"]["LAS"]["f1"] < 1
 
 
-def test_replay_can_draw_under_a_ceiling_of_words(laptop):
-    options = ["--strategy", "stratified", "--rounds", 2, "--batch-words", 60, "--json"]
+@pytest.mark.parametrize("strategy", ["stratified", "active"])
+def test_replay_can_draw_under_a_ceiling_of_words(laptop, strategy):
+    options = ["--strategy", strategy, "--rounds", 2, "--batch-words", 60, "--json"]
     done = laptop.run("replay", EXAMPLES / "answers.conllu", *options, *QUICK)
     batches = [each["drawn"]["words"] for each in json.loads(done.stdout)["rounds"]]
     assert len(batches) == 2

@@ -1,10 +1,14 @@
 import io
 import zipfile
 from collections import Counter
+from contextlib import closing
 
 import pytest
+from sqlalchemy import select
 
 from emenda import Conflict, Failure, InputError
+from emenda_common.database import Database
+from emenda_corpus.tables import DrawnRow
 from emenda_treebank.reader import read_conllu_file
 from emenda_treebank.structure import check_tree
 from installations import until
@@ -48,6 +52,28 @@ def test_the_papers_quotas_count_words_that_are_not_punctuation(laptop, data, na
         for each in batch_of(laptop.client, name)
     ]
     assert Counter((n >= 7) + (n >= 13) for n in lengths) == {0: 136, 1: 46, 2: 18}
+
+
+@pytest.mark.parametrize("strategy", ["active", "uncertainty", "diversity"])
+def test_a_strategy_fills_the_words_with_text_that_is_new(laptop, name, strategy):
+    again = [each.with_attribute("sent_id", f"again-{each.sent_id}") for each in ANSWERS[:60]]
+    client, texts = laptop.client, []
+    make_corpus(client, name, sentences=ANSWERS[:60] + again, strategy=strategy, batch_words=150)
+    answers = {each.sent_id: each for each in ANSWERS[:60] + again}
+    for _ in range(2):
+        assert 120 < client.start_round(name)["drawn"]["words"] <= 150
+        batch = batch_of(client, name)
+        texts += [each.characters for each in batch]
+        client.submit_files(name, [file_of(answers[each.sent_id] for each in batch)])
+        client.finish_round(name)
+    assert len(set(texts)) == len(texts)
+    with closing(Database.from_settings(laptop.settings)) as records, records.read() as session:
+        first, second = (
+            Counter(session.scalars(select(DrawnRow.chosen).filter_by(corpus=name, batch=number)))
+            for number in (1, 2)
+        )
+    assert bool(first[True]) == (strategy != "uncertainty")  # there was no model to be unsure
+    assert 0 < second[False] < second[True]
 
 
 def test_the_seed_decides_the_batch(laptop, name):

@@ -91,7 +91,7 @@ def test_health_follows_the_database_and_shutdown_is_clean(tmp_path, minio, name
         until(lambda: health(own, "corpus") == SERVING)
         assert do_round(own.client, name)["state"] == "done"
 
-        assert 'method="Draw",service="sampling"} 1.0' in own.metrics("sampling")
+        assert 'method="Draw",service="sampling"} 2.0' in own.metrics("sampling")
         secrets = own.token, own.internal_token, minio.settings["s3_secret_key"]
         for process in own.processes.values():
             assert process.stop() == 0

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -22,7 +22,7 @@ from emenda.commands.options import (
 from emenda.commands.submitting import submit_files
 from emenda.output import output, unpacked_into
 from emenda.terminal import counted, percent, say, say_notes, show, table, watching
-from emenda_common.vocabulary import Format
+from emenda_common.vocabulary import Format, Strategy
 
 app = group("Draw a batch, correct it, and train on it.")
 SHOWN_METRICS = ("UPOS", "Lemmas", "UAS", "LAS", "MLAS")
@@ -134,7 +134,7 @@ def replay(
         int | None, typer.Option(help="For sampling and training. By default, 1 or the preset's.")
     ] = None,
     strategy: Annotated[
-        Literal["stratified"] | None,
+        Strategy | None,
         typer.Option(help="Pool the files and draw from them. Without it, a file is a batch."),
     ] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
@@ -156,6 +156,7 @@ def replay(
     seeds = [] if seed is None else [f"seed={seed}", f"training.seed={seed}"]
     # The files are only the annotated part of a corpus, so a form may well be attested outside.
     defaults = [*seeds, f"batch_words={batch_words or ''}", "withhold_gold_words=false"]
+    defaults.append(f"strategy={strategy or ''}")
     settings = parse_assignments([*defaults, *(assignments or ())])
     with server() as client:
         corpus = set_up(client, material, name, settings, base)

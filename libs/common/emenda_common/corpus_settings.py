@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from emenda_common.validation import validated
+from emenda_common.vocabulary import Strategy
 from emenda_parser.settings import TrainingSettings
 from emenda_treebank.preparation.settings import PreparationSettings
 from emenda_treebank.text_settings import TextSettings
@@ -14,6 +15,7 @@ from emenda_treebank.text_settings import TextSettings
 _Count = Annotated[int, Field(ge=0, le=1_000_000)]
 _Positive = Annotated[int, Field(gt=0, le=1_000_000)]
 PAPER_BATCH_SIZE = 200
+_PAPER_QUOTAS = (136, 46, 18)
 
 
 def _listed(value: object) -> object:
@@ -66,6 +68,24 @@ class CorpusSettings(BaseModel):
     licence: str = Field(
         "", max_length=200, description="The corpus's licence, which its models record."
     )
+    preset: Literal["standard", "paper"] = Field(
+        "standard",
+        description="`paper` makes the defaults those of the paper's batches: the strategy "
+        "`stratified`, and the quotas `[136, 46, 18]`.",
+    )
+    strategy: Strategy = Field(
+        "active",
+        description="How a batch is picked: by `uncertainty`, by `diversity`, by both (`active`), "
+        "or at random (`stratified`). A corpus that sets strata or quotas has `stratified` by "
+        "default.",
+    )
+    random_share: float = Field(
+        0.1,
+        ge=0,
+        le=1,
+        description="The share of each batch, from 0 to 1, that is drawn at random whatever the "
+        "strategy.",
+    )
     batch_size: _Positive | None = Field(
         None,
         description="Sentences a round. By default, the sum of the quotas if they are given, and "
@@ -76,7 +96,11 @@ class CorpusSettings(BaseModel):
         description="The sizes of the first batches, where the corpus starts with no model and "
         "sets neither a batch size nor quotas.",
     )
-    batch_words: _Positive | None = Field(None, description="A ceiling on a batch's words.")
+    batch_words: _Positive | None = Field(
+        None,
+        description="A ceiling on a batch's words. Every strategy but `stratified` fills it, "
+        "unless a batch size is set.",
+    )
     strata: Annotated[list[_Positive], _ONE_OR_MORE] = Field(
         [7, 13],
         description="The lengths, in words that are not punctuation, at which the second and "
@@ -112,6 +136,16 @@ class CorpusSettings(BaseModel):
     )
 
     @model_validator(mode="after")
+    def _apply_preset(self) -> Self:
+        """These values do not count as set, so a corpus stores only what it chose."""
+        chosen = self.model_fields_set
+        if self.preset == "paper" and "quotas" not in chosen:
+            self.__dict__["quotas"] = list(_PAPER_QUOTAS)
+        if "strategy" not in chosen and (self.quotas or "strata" in chosen):
+            self.__dict__["strategy"] = "stratified"
+        return self
+
+    @model_validator(mode="after")
     def _strata_fit_quotas(self) -> Self:
         if self.strata != sorted(set(self.strata)):
             raise ValueError("strata must rise")
@@ -123,6 +157,8 @@ class CorpusSettings(BaseModel):
     def size_of_batch(self, number: int, *, started_with_model: bool) -> int:
         if size := self.batch_size or sum(self.quotas or ()):
             return size
+        if self.batch_words and self.strategy != "stratified":
+            return self.batch_words  # so many that the words decide
         if not started_with_model and number <= len(self.first_batches):
             return self.first_batches[number - 1]
         return PAPER_BATCH_SIZE

@@ -8,4 +8,5 @@ Status = Literal["unannotated", "corrected", "gold"]
 Selection = Literal["unannotated", "corrected", "gold", "reserved", "review", "excluded"]
 """The statuses that can be exported. Only those of `Status` can be imported."""
 Role = Literal["viewer", "annotator", "manager"]
+Strategy = Literal["active", "uncertainty", "diversity", "stratified"]
 Format = Literal["conllu", "brat"]

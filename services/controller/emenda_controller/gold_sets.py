@@ -27,7 +27,7 @@ def draw_gold(around: Surroundings, request: pb.DrawGoldRequest) -> pb.DrawGoldR
             raise Conflict(f"{name} has only {pool.available:,} sentences left to draw from.")
         seed = f"{setup.settings.seed}/gold/{there}"
         plan = Plan(size=wanted, strata=setup.settings.strata, seed=seed)
-        drawn = around.draw(pool.pool_blob, plan)
+        drawn = around.draw(pool.pool_blob, plan).sentences
     reserving = corpus_pb2.ReserveGoldRequest(corpus=name, sentences=drawn)
     if request.preannotate:
         with around.read() as session:

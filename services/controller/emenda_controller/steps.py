@@ -6,11 +6,11 @@ its result only if the round is still where it was. Each returns whether the rou
 
 from collections.abc import Callable
 
-from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.errors import Conflict
 from emenda_common.rpc_client import LONG_DEADLINE
-from emenda_common.stubs import corpus_pb2, evaluation_pb2, sampling_pb2
+from emenda_common.stubs import corpus_pb2, evaluation_pb2
 from emenda_controller import evaluations, models, run_inputs, runs
+from emenda_controller.drawing import draw_batch
 from emenda_controller.rounds import changing, close_batch, count_batch, move
 from emenda_controller.surroundings import Surroundings
 from emenda_controller.tables import (
@@ -25,51 +25,19 @@ from emenda_controller.tables import (
     RoundRow,
     RunRow,
 )
-from emenda_treebank.errors import InputError
 
 
 def sample(around: Surroundings, seen: RoundRow) -> bool:
     batch = count_batch(around, seen)
     if not batch.drawn.sentences:
-        request = corpus_pb2.CreateBatchRequest(
-            corpus=seen.corpus, round=seen.number, sentences=_draw(around, seen)
-        )
         try:
-            batch = around.services.corpus.CreateBatch(request).batch
+            batch = around.services.corpus.CreateBatch(draw_batch(around, seen)).batch
         except Conflict:  # an import took some of the sentences: draw again
             return False
     with changing(around, seen) as (_, row):
         row.drawn_sentences, row.drawn_words = batch.drawn.sentences, batch.drawn.words
         move(row, PRE_ANNOTATING)
     return True
-
-
-def _draw(around: Surroundings, seen: RoundRow) -> list[int]:
-    settings = around.setup(seen.corpus).settings
-    pool = around.services.corpus.GetPool(
-        corpus_pb2.GetPoolRequest(corpus=seen.corpus, file=seen.file), timeout=LONG_DEADLINE
-    )
-    with around.blobs.using(pool.pool_blob):
-        if not pool.available:
-            raise InputError("No sentence is left to draw. Import more.")
-        size = pool.available if seen.file else _size(around, seen, settings)
-        plan = sampling_pb2.Plan(
-            size=size,
-            strata=settings.strata,
-            quotas=settings.quotas,
-            max_words=settings.batch_words or 0,
-            seed=f"{settings.seed}/{seen.number}",
-        )
-        drawn = around.draw(pool.pool_blob, plan)
-    if not drawn:
-        raise InputError(f"No sentence fits in batch_words = {settings.batch_words}. Raise it.")
-    return drawn
-
-
-def _size(around: Surroundings, seen: RoundRow, settings: CorpusSettings) -> int:
-    with around.read() as session:
-        started = models.started_with_model(session, seen.corpus)
-    return settings.size_of_batch(seen.number, started_with_model=started)
 
 
 def preannotate(around: Surroundings, seen: RoundRow) -> bool:

@@ -12,7 +12,7 @@ from emenda_common.messages import to_plain
 from emenda_common.rpc_client import LONG_DEADLINE, Services
 from emenda_common.stubs import inference_pb2
 from emenda_common.stubs.corpus_pb2 import GetSetupRequest
-from emenda_common.stubs.sampling_pb2 import DrawRequest, Plan
+from emenda_common.stubs.sampling_pb2 import DrawRequest, DrawResponse, Plan
 from emenda_controller.tables import LOCK
 
 
@@ -39,9 +39,9 @@ class Surroundings:
         reply = self.services.corpus.GetSetup(GetSetupRequest(corpus=corpus))
         return Setup(CorpusSettings.model_validate(to_plain(reply.settings)), reply.lexicon_blob)
 
-    def draw(self, pool_blob: str, plan: Plan) -> list[int]:
+    def draw(self, pool_blob: str, plan: Plan) -> DrawResponse:
         request = DrawRequest(pool_blob=pool_blob, plan=plan)
-        return list(self.services.sampling.Draw(request, timeout=LONG_DEADLINE).sentences)
+        return self.services.sampling.Draw(request, timeout=LONG_DEADLINE)
 
     def preannotate(
         self, transfer: str, model_blob: str, setup: Setup

@@ -40,6 +40,7 @@ def pool_of(session: Session, corpus: str, file: str) -> Pool:
     available = and_(SentenceRow.status == UNANNOTATED, DrawnRow.batch.is_(None))
     query = (
         select(SentenceRow.number, SentenceRow.words, SentenceRow.length, available)
+        .add_columns(SentenceRow.fingerprint)
         .outerjoin(DrawnRow, IS_DRAWN)
         .where(SentenceRow.corpus == corpus, SentenceRow.status.in_(IN_POOL))
         .order_by(*IN_ORDER)
@@ -49,8 +50,9 @@ def pool_of(session: Session, corpus: str, file: str) -> Pool:
         query = query.where(SentenceRow.file.in_(named))
     pool = Pool()
     for rows in session.execute(query.execution_options(yield_per=20_000)).partitions():
-        numbers, words, lengths, free = zip(*rows, strict=True)
+        numbers, words, lengths, free, fingerprints = zip(*rows, strict=True)
         pool.MergeFrom(Pool(sentences=numbers, words=words, lengths=lengths, available=free))
+        pool.texts.extend(int(each[:16], 16) for each in fingerprints)
     return pool
 
 

@@ -45,11 +45,13 @@ class InferenceService(Service, rpc.InferenceServiceServicer):
             if request.given == pb.GIVEN_HIDDEN:
                 sentences = (sentence.forms_only() for sentence in sentences)
             annotated = self._annotate(request, sentences, confidence)
-            conllu = self.blobs.put_text(sentence.to_conllu() for sentence in annotated)
-            return pb.AnnotateResponse(
-                conllu_blob=conllu,
-                confidence_blob=self.blobs.put(confidence) if confidence.tell() else "",
+            texts = (sentence.to_conllu() for sentence in annotated)
+            response = pb.AnnotateResponse(
+                conllu_blob=self.blobs.put_text(texts, transfer=request.transfer)
             )
+            if confidence.tell():
+                response.confidence_blob = self.blobs.put(confidence, transfer=request.transfer)
+            return response
 
     def Advise(self, request: pb.AdviseRequest, _: Context) -> pb.AdviseResponse:
         sentence = read_one_sentence(request.conllu)

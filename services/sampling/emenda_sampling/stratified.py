@@ -8,15 +8,26 @@ from emenda_common.stubs.sampling_pb2 import Plan, Pool
 
 
 def draw_batch(pool: Pool, plan: Plan) -> list[int]:
+    return sorted(pool.sentences[index] for index in draw_among(drawable(pool, plan), pool, plan))
+
+
+def drawable(pool: Pool, plan: Plan) -> list[int]:
+    """The places in the pool of the sentences that are available and fit in a batch."""
+    return [
+        index
+        for index, (available, words) in enumerate(zip(pool.available, pool.words, strict=True))
+        if available and (not plan.max_words or words <= plan.max_words)
+    ]
+
+
+def draw_among(indices: Sequence[int], pool: Pool, plan: Plan) -> list[int]:
     """Fill each length stratum's quota; a stratum that runs dry passes its share to the others."""
-    strata = list(plan.strata)
-    distribution = [0] * (len(strata) + 1)
+    bounds = list(plan.strata)
+    strata = [bisect_right(bounds, length) for length in pool.lengths]
+    distribution = [strata.count(stratum) for stratum in range(len(bounds) + 1)]
     candidates: list[list[int]] = [[] for _ in distribution]
-    for index, (length, available) in enumerate(zip(pool.lengths, pool.available, strict=True)):
-        stratum = bisect_right(strata, length)
-        distribution[stratum] += 1
-        if available and (not plan.max_words or pool.words[index] <= plan.max_words):
-            candidates[stratum].append(index)
+    for index in indices:
+        candidates[strata[index]].append(index)
     quotas = share_out(plan.size, plan.quotas or distribution, [len(each) for each in candidates])
     rng = Random(plan.seed)
     drawn = [
@@ -24,8 +35,8 @@ def draw_batch(pool: Pool, plan: Plan) -> list[int]:
     ]
     if plan.max_words:
         rng.shuffle(drawn)
-        drawn = _within(drawn, pool.words, plan.max_words)
-    return sorted(pool.sentences[index] for index in drawn)
+        drawn = within(drawn, pool.words, plan.max_words)
+    return drawn
 
 
 def share_out(size: int, weights: Sequence[int], available: Sequence[int]) -> list[int]:
@@ -44,7 +55,8 @@ def share_out(size: int, weights: Sequence[int], available: Sequence[int]) -> li
     return shares
 
 
-def _within(drawn: list[int], words: Sequence[int], ceiling: int) -> list[int]:
+def within(drawn: Sequence[int], words: Sequence[int], ceiling: int) -> list[int]:
+    """Each in turn, if its words still fit under the ceiling."""
     kept = []
     for index in drawn:
         if words[index] <= ceiling:

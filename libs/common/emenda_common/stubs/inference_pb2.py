@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x65menda/v1/inference.proto\x12\temenda.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x9c\x01\n\x0f\x41nnotateRequest\x12\x13\n\x0b\x63onllu_blob\x18\x01 \x01(\t\x12\x12\n\nmodel_blob\x18\x02 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x03 \x01(\t\x12\x1f\n\x05given\x18\x04 \x01(\x0e\x32\x10.emenda.v1.Given\x12\x17\n\x0fwith_confidence\x18\x05 \x01(\x08\x12\x10\n\x08withheld\x18\x06 \x03(\t\"@\n\x10\x41nnotateResponse\x12\x13\n\x0b\x63onllu_blob\x18\x01 \x01(\t\x12\x17\n\x0f\x63onfidence_blob\x18\x02 \x01(\t\"I\n\rAdviseRequest\x12\x0e\n\x06\x63onllu\x18\x01 \x01(\t\x12\x12\n\nmodel_blob\x18\x02 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x03 \x01(\t\",\n\x06Option\x12\r\n\x05value\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\"?\n\nCellAdvice\x12\r\n\x05value\x18\x01 \x01(\t\x12\"\n\x07options\x18\x02 \x03(\x0b\x32\x11.emenda.v1.Option\"\x91\x01\n\nWordAdvice\x12/\n\x05\x63\x65lls\x18\x01 \x03(\x0b\x32 .emenda.v1.WordAdvice.CellsEntry\x12\r\n\x05gloss\x18\x02 \x01(\t\x1a\x43\n\nCellsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.emenda.v1.CellAdvice:\x02\x38\x01\"H\n\x0e\x41\x64viseResponse\x12$\n\x05words\x18\x01 \x03(\x0b\x32\x15.emenda.v1.WordAdvice\x12\x10\n\x08\x62y_model\x18\x02 \x01(\x08\"8\n\x14\x44\x65scribeModelRequest\x12\x12\n\nmodel_blob\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"E\n\x15\x44\x65scribeModelResponse\x12,\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\"<\n\x16\x44\x65scribeEncoderRequest\x12\x14\n\x0c\x65ncoder_blob\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"G\n\x17\x44\x65scribeEncoderResponse\x12,\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\")\n\x12JoinMembersRequest\x12\x13\n\x0bmodel_blobs\x18\x01 \x03(\t\")\n\x13JoinMembersResponse\x12\x12\n\nmodel_blob\x18\x01 \x01(\t\"\x84\x01\n\nProcessing\x12\x11\n\tdata_blob\x18\x01 \x01(\t\x12\x16\n\ttokenizer\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06tagger\x18\x03 \x01(\x08\x12\x0e\n\x06parser\x18\x04 \x01(\x08\x12\r\n\x05input\x18\x05 \x01(\t\x12\x0e\n\x06output\x18\x06 \x01(\tB\x0c\n\n_tokenizer\"\x8c\x01\n\x0eProcessRequest\x12)\n\nprocessing\x18\x01 \x01(\x0b\x32\x15.emenda.v1.Processing\x12\x12\n\nmodel_blob\x18\x02 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x03 \x01(\t\x12%\n\x04text\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\"&\n\x0fProcessResponse\x12\x13\n\x0bresult_blob\x18\x01 \x01(\t*T\n\x05Given\x12\x15\n\x11GIVEN_UNSPECIFIED\x10\x00\x12\x0e\n\nGIVEN_KEPT\x10\x01\x12\x12\n\x0eGIVEN_REPLACED\x10\x02\x12\x10\n\x0cGIVEN_HIDDEN\x10\x03\x32\xd4\x03\n\x10InferenceService\x12\x43\n\x08\x41nnotate\x12\x1a.emenda.v1.AnnotateRequest\x1a\x1b.emenda.v1.AnnotateResponse\x12=\n\x06\x41\x64vise\x12\x18.emenda.v1.AdviseRequest\x1a\x19.emenda.v1.AdviseResponse\x12R\n\rDescribeModel\x12\x1f.emenda.v1.DescribeModelRequest\x1a .emenda.v1.DescribeModelResponse\x12X\n\x0f\x44\x65scribeEncoder\x12!.emenda.v1.DescribeEncoderRequest\x1a\".emenda.v1.DescribeEncoderResponse\x12L\n\x0bJoinMembers\x12\x1d.emenda.v1.JoinMembersRequest\x1a\x1e.emenda.v1.JoinMembersResponse\x12@\n\x07Process\x12\x19.emenda.v1.ProcessRequest\x1a\x1a.emenda.v1.ProcessResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x65menda/v1/inference.proto\x12\temenda.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xae\x01\n\x0f\x41nnotateRequest\x12\x13\n\x0b\x63onllu_blob\x18\x01 \x01(\t\x12\x12\n\nmodel_blob\x18\x02 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x03 \x01(\t\x12\x1f\n\x05given\x18\x04 \x01(\x0e\x32\x10.emenda.v1.Given\x12\x17\n\x0fwith_confidence\x18\x05 \x01(\x08\x12\x10\n\x08withheld\x18\x06 \x03(\t\x12\x10\n\x08transfer\x18\x07 \x01(\x08\"@\n\x10\x41nnotateResponse\x12\x13\n\x0b\x63onllu_blob\x18\x01 \x01(\t\x12\x17\n\x0f\x63onfidence_blob\x18\x02 \x01(\t\"I\n\rAdviseRequest\x12\x0e\n\x06\x63onllu\x18\x01 \x01(\t\x12\x12\n\nmodel_blob\x18\x02 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x03 \x01(\t\",\n\x06Option\x12\r\n\x05value\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\"?\n\nCellAdvice\x12\r\n\x05value\x18\x01 \x01(\t\x12\"\n\x07options\x18\x02 \x03(\x0b\x32\x11.emenda.v1.Option\"\x91\x01\n\nWordAdvice\x12/\n\x05\x63\x65lls\x18\x01 \x03(\x0b\x32 .emenda.v1.WordAdvice.CellsEntry\x12\r\n\x05gloss\x18\x02 \x01(\t\x1a\x43\n\nCellsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.emenda.v1.CellAdvice:\x02\x38\x01\"H\n\x0e\x41\x64viseResponse\x12$\n\x05words\x18\x01 \x03(\x0b\x32\x15.emenda.v1.WordAdvice\x12\x10\n\x08\x62y_model\x18\x02 \x01(\x08\"8\n\x14\x44\x65scribeModelRequest\x12\x12\n\nmodel_blob\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"E\n\x15\x44\x65scribeModelResponse\x12,\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\"<\n\x16\x44\x65scribeEncoderRequest\x12\x14\n\x0c\x65ncoder_blob\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"G\n\x17\x44\x65scribeEncoderResponse\x12,\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\")\n\x12JoinMembersRequest\x12\x13\n\x0bmodel_blobs\x18\x01 \x03(\t\")\n\x13JoinMembersResponse\x12\x12\n\nmodel_blob\x18\x01 \x01(\t\"\x84\x01\n\nProcessing\x12\x11\n\tdata_blob\x18\x01 \x01(\t\x12\x16\n\ttokenizer\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06tagger\x18\x03 \x01(\x08\x12\x0e\n\x06parser\x18\x04 \x01(\x08\x12\r\n\x05input\x18\x05 \x01(\t\x12\x0e\n\x06output\x18\x06 \x01(\tB\x0c\n\n_tokenizer\"\x8c\x01\n\x0eProcessRequest\x12)\n\nprocessing\x18\x01 \x01(\x0b\x32\x15.emenda.v1.Processing\x12\x12\n\nmodel_blob\x18\x02 \x01(\t\x12\x14\n\x0clexicon_blob\x18\x03 \x01(\t\x12%\n\x04text\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\"&\n\x0fProcessResponse\x12\x13\n\x0bresult_blob\x18\x01 \x01(\t*T\n\x05Given\x12\x15\n\x11GIVEN_UNSPECIFIED\x10\x00\x12\x0e\n\nGIVEN_KEPT\x10\x01\x12\x12\n\x0eGIVEN_REPLACED\x10\x02\x12\x10\n\x0cGIVEN_HIDDEN\x10\x03\x32\xd4\x03\n\x10InferenceService\x12\x43\n\x08\x41nnotate\x12\x1a.emenda.v1.AnnotateRequest\x1a\x1b.emenda.v1.AnnotateResponse\x12=\n\x06\x41\x64vise\x12\x18.emenda.v1.AdviseRequest\x1a\x19.emenda.v1.AdviseResponse\x12R\n\rDescribeModel\x12\x1f.emenda.v1.DescribeModelRequest\x1a .emenda.v1.DescribeModelResponse\x12X\n\x0f\x44\x65scribeEncoder\x12!.emenda.v1.DescribeEncoderRequest\x1a\".emenda.v1.DescribeEncoderResponse\x12L\n\x0bJoinMembers\x12\x1d.emenda.v1.JoinMembersRequest\x1a\x1e.emenda.v1.JoinMembersResponse\x12@\n\x07Process\x12\x19.emenda.v1.ProcessRequest\x1a\x1a.emenda.v1.ProcessResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,42 +34,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_WORDADVICE_CELLSENTRY']._loaded_options = None
   _globals['_WORDADVICE_CELLSENTRY']._serialized_options = b'8\001'
-  _globals['_GIVEN']._serialized_start=1371
-  _globals['_GIVEN']._serialized_end=1455
+  _globals['_GIVEN']._serialized_start=1389
+  _globals['_GIVEN']._serialized_end=1473
   _globals['_ANNOTATEREQUEST']._serialized_start=71
-  _globals['_ANNOTATEREQUEST']._serialized_end=227
-  _globals['_ANNOTATERESPONSE']._serialized_start=229
-  _globals['_ANNOTATERESPONSE']._serialized_end=293
-  _globals['_ADVISEREQUEST']._serialized_start=295
-  _globals['_ADVISEREQUEST']._serialized_end=368
-  _globals['_OPTION']._serialized_start=370
-  _globals['_OPTION']._serialized_end=414
-  _globals['_CELLADVICE']._serialized_start=416
-  _globals['_CELLADVICE']._serialized_end=479
-  _globals['_WORDADVICE']._serialized_start=482
-  _globals['_WORDADVICE']._serialized_end=627
-  _globals['_WORDADVICE_CELLSENTRY']._serialized_start=560
-  _globals['_WORDADVICE_CELLSENTRY']._serialized_end=627
-  _globals['_ADVISERESPONSE']._serialized_start=629
-  _globals['_ADVISERESPONSE']._serialized_end=701
-  _globals['_DESCRIBEMODELREQUEST']._serialized_start=703
-  _globals['_DESCRIBEMODELREQUEST']._serialized_end=759
-  _globals['_DESCRIBEMODELRESPONSE']._serialized_start=761
-  _globals['_DESCRIBEMODELRESPONSE']._serialized_end=830
-  _globals['_DESCRIBEENCODERREQUEST']._serialized_start=832
-  _globals['_DESCRIBEENCODERREQUEST']._serialized_end=892
-  _globals['_DESCRIBEENCODERRESPONSE']._serialized_start=894
-  _globals['_DESCRIBEENCODERRESPONSE']._serialized_end=965
-  _globals['_JOINMEMBERSREQUEST']._serialized_start=967
-  _globals['_JOINMEMBERSREQUEST']._serialized_end=1008
-  _globals['_JOINMEMBERSRESPONSE']._serialized_start=1010
-  _globals['_JOINMEMBERSRESPONSE']._serialized_end=1051
-  _globals['_PROCESSING']._serialized_start=1054
-  _globals['_PROCESSING']._serialized_end=1186
-  _globals['_PROCESSREQUEST']._serialized_start=1189
-  _globals['_PROCESSREQUEST']._serialized_end=1329
-  _globals['_PROCESSRESPONSE']._serialized_start=1331
-  _globals['_PROCESSRESPONSE']._serialized_end=1369
-  _globals['_INFERENCESERVICE']._serialized_start=1458
-  _globals['_INFERENCESERVICE']._serialized_end=1926
+  _globals['_ANNOTATEREQUEST']._serialized_end=245
+  _globals['_ANNOTATERESPONSE']._serialized_start=247
+  _globals['_ANNOTATERESPONSE']._serialized_end=311
+  _globals['_ADVISEREQUEST']._serialized_start=313
+  _globals['_ADVISEREQUEST']._serialized_end=386
+  _globals['_OPTION']._serialized_start=388
+  _globals['_OPTION']._serialized_end=432
+  _globals['_CELLADVICE']._serialized_start=434
+  _globals['_CELLADVICE']._serialized_end=497
+  _globals['_WORDADVICE']._serialized_start=500
+  _globals['_WORDADVICE']._serialized_end=645
+  _globals['_WORDADVICE_CELLSENTRY']._serialized_start=578
+  _globals['_WORDADVICE_CELLSENTRY']._serialized_end=645
+  _globals['_ADVISERESPONSE']._serialized_start=647
+  _globals['_ADVISERESPONSE']._serialized_end=719
+  _globals['_DESCRIBEMODELREQUEST']._serialized_start=721
+  _globals['_DESCRIBEMODELREQUEST']._serialized_end=777
+  _globals['_DESCRIBEMODELRESPONSE']._serialized_start=779
+  _globals['_DESCRIBEMODELRESPONSE']._serialized_end=848
+  _globals['_DESCRIBEENCODERREQUEST']._serialized_start=850
+  _globals['_DESCRIBEENCODERREQUEST']._serialized_end=910
+  _globals['_DESCRIBEENCODERRESPONSE']._serialized_start=912
+  _globals['_DESCRIBEENCODERRESPONSE']._serialized_end=983
+  _globals['_JOINMEMBERSREQUEST']._serialized_start=985
+  _globals['_JOINMEMBERSREQUEST']._serialized_end=1026
+  _globals['_JOINMEMBERSRESPONSE']._serialized_start=1028
+  _globals['_JOINMEMBERSRESPONSE']._serialized_end=1069
+  _globals['_PROCESSING']._serialized_start=1072
+  _globals['_PROCESSING']._serialized_end=1204
+  _globals['_PROCESSREQUEST']._serialized_start=1207
+  _globals['_PROCESSREQUEST']._serialized_end=1347
+  _globals['_PROCESSRESPONSE']._serialized_start=1349
+  _globals['_PROCESSRESPONSE']._serialized_end=1387
+  _globals['_INFERENCESERVICE']._serialized_start=1476
+  _globals['_INFERENCESERVICE']._serialized_end=1944
 # @@protoc_insertion_point(module_scope)

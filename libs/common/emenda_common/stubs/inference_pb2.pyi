@@ -56,12 +56,15 @@ class AnnotateRequest(_message.Message):
     GIVEN_FIELD_NUMBER: _builtins.int
     WITH_CONFIDENCE_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
+    TRANSFER_FIELD_NUMBER: _builtins.int
     conllu_blob: _builtins.str
     model_blob: _builtins.str
     """Empty for the lexicon alone."""
     lexicon_blob: _builtins.str
     given: Global___Given.ValueType
     with_confidence: _builtins.bool
+    transfer: _builtins.bool
+    """Whether to write transfers instead of lasting blobs."""
     @_builtins.property
     def withheld(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Forms that no lexicon may be asked about, not even the model's own."""
@@ -75,10 +78,11 @@ class AnnotateRequest(_message.Message):
         given: Global___Given.ValueType = ...,
         with_confidence: _builtins.bool = ...,
         withheld: _abc.Iterable[_builtins.str] | None = ...,
+        transfer: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "given", b"given", "lexicon_blob", b"lexicon_blob", "model_blob", b"model_blob", "with_confidence", b"with_confidence", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "given", b"given", "lexicon_blob", b"lexicon_blob", "model_blob", b"model_blob", "transfer", b"transfer", "with_confidence", b"with_confidence", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,21 +24,27 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x65menda/v1/sampling.proto\x12\temenda.v1\"L\n\x04Pool\x12\x11\n\tsentences\x18\x01 \x03(\x05\x12\r\n\x05words\x18\x02 \x03(\x05\x12\x0f\n\x07lengths\x18\x03 \x03(\x05\x12\x11\n\tavailable\x18\x04 \x03(\x08\"U\n\x04Plan\x12\x0c\n\x04size\x18\x01 \x01(\x05\x12\x0e\n\x06strata\x18\x02 \x03(\x05\x12\x0e\n\x06quotas\x18\x03 \x03(\x05\x12\x11\n\tmax_words\x18\x04 \x01(\x05\x12\x0c\n\x04seed\x18\x05 \x01(\t\"?\n\x0b\x44rawRequest\x12\x11\n\tpool_blob\x18\x01 \x01(\t\x12\x1d\n\x04plan\x18\x02 \x01(\x0b\x32\x0f.emenda.v1.Plan\"!\n\x0c\x44rawResponse\x12\x11\n\tsentences\x18\x01 \x03(\x05\x32J\n\x0fSamplingService\x12\x37\n\x04\x44raw\x12\x16.emenda.v1.DrawRequest\x1a\x17.emenda.v1.DrawResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x65menda/v1/sampling.proto\x12\temenda.v1\"[\n\x04Pool\x12\x11\n\tsentences\x18\x01 \x03(\x05\x12\r\n\x05words\x18\x02 \x03(\x05\x12\x0f\n\x07lengths\x18\x03 \x03(\x05\x12\x11\n\tavailable\x18\x04 \x03(\x08\x12\r\n\x05texts\x18\x05 \x03(\x06\"\x92\x01\n\x04Plan\x12\x0c\n\x04size\x18\x01 \x01(\x05\x12\x0e\n\x06strata\x18\x02 \x03(\x05\x12\x0e\n\x06quotas\x18\x03 \x03(\x05\x12\x11\n\tmax_words\x18\x04 \x01(\x05\x12\x0c\n\x04seed\x18\x05 \x01(\t\x12%\n\x08strategy\x18\x06 \x01(\x0e\x32\x13.emenda.v1.Strategy\x12\x14\n\x0crandom_share\x18\x07 \x01(\x01\"a\n\nCandidates\x12\x11\n\tsentences\x18\x01 \x03(\x05\x12\x13\n\x0b\x63onllu_blob\x18\x02 \x01(\t\x12\x17\n\x0f\x63onfidence_blob\x18\x03 \x01(\t\x12\x12\n\nknown_blob\x18\x04 \x01(\t\"j\n\x0b\x44rawRequest\x12\x11\n\tpool_blob\x18\x01 \x01(\t\x12\x1d\n\x04plan\x18\x02 \x01(\x0b\x32\x0f.emenda.v1.Plan\x12)\n\ncandidates\x18\x03 \x01(\x0b\x32\x15.emenda.v1.Candidates\"M\n\tShortlist\x12\x12\n\ncandidates\x18\x01 \x03(\x05\x12\r\n\x05known\x18\x02 \x03(\x05\x12\x1d\n\x04rest\x18\x03 \x01(\x0b\x32\x0f.emenda.v1.Plan\"J\n\x0c\x44rawResponse\x12\x11\n\tsentences\x18\x01 \x03(\x05\x12\'\n\tshortlist\x18\x02 \x01(\x0b\x32\x14.emenda.v1.Shortlist*\x84\x01\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x17\n\x13STRATEGY_STRATIFIED\x10\x01\x12\x18\n\x14STRATEGY_UNCERTAINTY\x10\x02\x12\x16\n\x12STRATEGY_DIVERSITY\x10\x03\x12\x13\n\x0fSTRATEGY_ACTIVE\x10\x04\x32J\n\x0fSamplingService\x12\x37\n\x04\x44raw\x12\x16.emenda.v1.DrawRequest\x1a\x17.emenda.v1.DrawResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'emenda_common.stubs.sampling_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_STRATEGY']._serialized_start=644
+  _globals['_STRATEGY']._serialized_end=776
   _globals['_POOL']._serialized_start=39
-  _globals['_POOL']._serialized_end=115
-  _globals['_PLAN']._serialized_start=117
-  _globals['_PLAN']._serialized_end=202
-  _globals['_DRAWREQUEST']._serialized_start=204
-  _globals['_DRAWREQUEST']._serialized_end=267
-  _globals['_DRAWRESPONSE']._serialized_start=269
-  _globals['_DRAWRESPONSE']._serialized_end=302
-  _globals['_SAMPLINGSERVICE']._serialized_start=304
-  _globals['_SAMPLINGSERVICE']._serialized_end=378
+  _globals['_POOL']._serialized_end=130
+  _globals['_PLAN']._serialized_start=133
+  _globals['_PLAN']._serialized_end=279
+  _globals['_CANDIDATES']._serialized_start=281
+  _globals['_CANDIDATES']._serialized_end=378
+  _globals['_DRAWREQUEST']._serialized_start=380
+  _globals['_DRAWREQUEST']._serialized_end=486
+  _globals['_SHORTLIST']._serialized_start=488
+  _globals['_SHORTLIST']._serialized_end=565
+  _globals['_DRAWRESPONSE']._serialized_start=567
+  _globals['_DRAWRESPONSE']._serialized_end=641
+  _globals['_SAMPLINGSERVICE']._serialized_start=778
+  _globals['_SAMPLINGSERVICE']._serialized_end=852
 # @@protoc_insertion_point(module_scope)

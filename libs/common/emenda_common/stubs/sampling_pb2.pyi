@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +19,37 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Strategy:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _StrategyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Strategy.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    STRATEGY_UNSPECIFIED: _Strategy.ValueType  # 0
+    """As `STRATEGY_STRATIFIED`."""
+    STRATEGY_STRATIFIED: _Strategy.ValueType  # 1
+    """At random within length strata."""
+    STRATEGY_UNCERTAINTY: _Strategy.ValueType  # 2
+    """The sentences in which the model expects most errors for their length."""
+    STRATEGY_DIVERSITY: _Strategy.ValueType  # 3
+    """Those with most that is common in the corpus and rare in its corrections."""
+    STRATEGY_ACTIVE: _Strategy.ValueType  # 4
+    """By both."""
+
+class Strategy(_Strategy, metaclass=_StrategyEnumTypeWrapper): ...
+
+STRATEGY_UNSPECIFIED: Strategy.ValueType  # 0
+"""As `STRATEGY_STRATIFIED`."""
+STRATEGY_STRATIFIED: Strategy.ValueType  # 1
+"""At random within length strata."""
+STRATEGY_UNCERTAINTY: Strategy.ValueType  # 2
+"""The sentences in which the model expects most errors for their length."""
+STRATEGY_DIVERSITY: Strategy.ValueType  # 3
+"""Those with most that is common in the corpus and rare in its corrections."""
+STRATEGY_ACTIVE: Strategy.ValueType  # 4
+"""By both."""
+Global___Strategy: _TypeAlias = Strategy  # noqa: Y015
+
 @_typing.final
 class Pool(_message.Message):
     """A corpus's sentences outside gold, as columns of equal length."""
@@ -28,6 +60,7 @@ class Pool(_message.Message):
     WORDS_FIELD_NUMBER: _builtins.int
     LENGTHS_FIELD_NUMBER: _builtins.int
     AVAILABLE_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -40,6 +73,10 @@ class Pool(_message.Message):
     def available(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
         """False for a sentence that is drawn or corrected. It still counts in the distribution."""
 
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A hash of each sentence's characters."""
+
     def __init__(
         self,
         *,
@@ -47,10 +84,11 @@ class Pool(_message.Message):
         words: _abc.Iterable[_builtins.int] | None = ...,
         lengths: _abc.Iterable[_builtins.int] | None = ...,
         available: _abc.Iterable[_builtins.bool] | None = ...,
+        texts: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "lengths", b"lengths", "sentences", b"sentences", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "lengths", b"lengths", "sentences", b"sentences", "texts", b"texts", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -65,11 +103,16 @@ class Plan(_message.Message):
     QUOTAS_FIELD_NUMBER: _builtins.int
     MAX_WORDS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    STRATEGY_FIELD_NUMBER: _builtins.int
+    RANDOM_SHARE_FIELD_NUMBER: _builtins.int
     size: _builtins.int
     """Sentences to draw."""
     max_words: _builtins.int
     """A ceiling on the batch's words, or 0 for none."""
     seed: _builtins.str
+    strategy: Global___Strategy.ValueType
+    random_share: _builtins.float
+    """The share of the batch that is drawn at random whatever the strategy."""
     @_builtins.property
     def strata(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The lengths at which the second and later strata begin."""
@@ -86,14 +129,50 @@ class Plan(_message.Message):
         quotas: _abc.Iterable[_builtins.int] | None = ...,
         max_words: _builtins.int = ...,
         seed: _builtins.str = ...,
+        strategy: Global___Strategy.ValueType = ...,
+        random_share: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_words", b"max_words", "quotas", b"quotas", "seed", b"seed", "size", b"size", "strata", b"strata"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_words", b"max_words", "quotas", b"quotas", "random_share", b"random_share", "seed", b"seed", "size", b"size", "strata", b"strata", "strategy", b"strategy"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Plan: _TypeAlias = Plan  # noqa: Y015
+
+@_typing.final
+class Candidates(_message.Message):
+    """What a strategy chooses by. Each blob is CoNLL-U, unless it says otherwise."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    CONLLU_BLOB_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_BLOB_FIELD_NUMBER: _builtins.int
+    KNOWN_BLOB_FIELD_NUMBER: _builtins.int
+    conllu_blob: _builtins.str
+    """Those sentences, in that order."""
+    confidence_blob: _builtins.str
+    """For them, as the inference service gives it. Empty to choose by diversity alone."""
+    known_blob: _builtins.str
+    """The sentences of `Shortlist.known`, which only diversity alone needs."""
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        sentences: _abc.Iterable[_builtins.int] | None = ...,
+        conllu_blob: _builtins.str = ...,
+        confidence_blob: _builtins.str = ...,
+        known_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence_blob", b"confidence_blob", "conllu_blob", b"conllu_blob", "known_blob", b"known_blob", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Candidates: _TypeAlias = Candidates  # noqa: Y015
 
 @_typing.final
 class DrawRequest(_message.Message):
@@ -101,38 +180,84 @@ class DrawRequest(_message.Message):
 
     POOL_BLOB_FIELD_NUMBER: _builtins.int
     PLAN_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
     pool_blob: _builtins.str
     @_builtins.property
     def plan(self) -> Global___Plan: ...
+    @_builtins.property
+    def candidates(self) -> Global___Candidates:
+        """In the place of the pool."""
+
     def __init__(
         self,
         *,
         pool_blob: _builtins.str = ...,
         plan: Global___Plan | None = ...,
+        candidates: Global___Candidates | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "plan", b"plan"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "pool_blob", b"pool_blob"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "plan", b"plan", "pool_blob", b"pool_blob"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DrawRequest: _TypeAlias = DrawRequest  # noqa: Y015
 
 @_typing.final
+class Shortlist(_message.Message):
+    """What the second call needs. Sentences are in the order of the pool."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    KNOWN_FIELD_NUMBER: _builtins.int
+    REST_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def known(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Sentences that are or will be corrected: all of them, or a sample if they are many."""
+
+    @_builtins.property
+    def rest(self) -> Global___Plan:
+        """The plan, less the sentences that are drawn already."""
+
+    def __init__(
+        self,
+        *,
+        candidates: _abc.Iterable[_builtins.int] | None = ...,
+        known: _abc.Iterable[_builtins.int] | None = ...,
+        rest: Global___Plan | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rest", b"rest"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "known", b"known", "rest", b"rest"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Shortlist: _TypeAlias = Shortlist  # noqa: Y015
+
+@_typing.final
 class DrawResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SENTENCES_FIELD_NUMBER: _builtins.int
+    SHORTLIST_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def shortlist(self) -> Global___Shortlist:
+        """Unset if the batch is complete."""
+
     def __init__(
         self,
         *,
         sentences: _abc.Iterable[_builtins.int] | None = ...,
+        shortlist: Global___Shortlist | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["shortlist", b"shortlist"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["sentences", b"sentences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sentences", b"sentences", "shortlist", b"shortlist"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

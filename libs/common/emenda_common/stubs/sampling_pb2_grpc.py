@@ -47,7 +47,10 @@ class SamplingServiceServicer:
     """
 
     def Draw(self, request, context):
-        """Draws at random within length strata. The same request gives the same batch.
+        """Draws a batch. The same request gives the same batch.
+
+        A strategy that chooses takes two calls. The first has the pool, and is answered with the
+        random share and some candidates. The second has those candidates' text.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

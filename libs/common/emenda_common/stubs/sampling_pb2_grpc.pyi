@@ -34,7 +34,11 @@ class SamplingServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SamplingServiceAsyncStub: ...
     Draw: _grpc.UnaryUnaryMultiCallable[_sampling_pb2.DrawRequest, _sampling_pb2.DrawResponse]
-    """Draws at random within length strata. The same request gives the same batch."""
+    """Draws a batch. The same request gives the same batch.
+
+    A strategy that chooses takes two calls. The first has the pool, and is answered with the
+    random share and some candidates. The second has those candidates' text.
+    """
 
 @_typing.type_check_only
 class SamplingServiceAsyncStub(SamplingServiceStub):
@@ -42,7 +46,11 @@ class SamplingServiceAsyncStub(SamplingServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Draw: _aio.UnaryUnaryMultiCallable[_sampling_pb2.DrawRequest, _sampling_pb2.DrawResponse]  # type: ignore[assignment]
-    """Draws at random within length strata. The same request gives the same batch."""
+    """Draws a batch. The same request gives the same batch.
+
+    A strategy that chooses takes two calls. The first has the pool, and is answered with the
+    random share and some candidates. The second has those candidates' text.
+    """
 
 class SamplingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Draws batches. Keeps no records."""
@@ -53,6 +61,10 @@ class SamplingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _sampling_pb2.DrawRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_sampling_pb2.DrawResponse, _abc.Awaitable[_sampling_pb2.DrawResponse]]:
-        """Draws at random within length strata. The same request gives the same batch."""
+        """Draws a batch. The same request gives the same batch.
+
+        A strategy that chooses takes two calls. The first has the pool, and is answered with the
+        random share and some candidates. The second has those candidates' text.
+        """
 
 def add_SamplingServiceServicer_to_server(servicer: SamplingServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
