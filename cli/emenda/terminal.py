@@ -41,16 +41,20 @@ def percent(share: float | None, digits: int = 1) -> str:
     return "" if share is None else f"{100 * share:.{digits}f}"
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1) -> str:
-    """Aligned columns that are never cut, whatever the terminal's width. Text comes first."""
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int | set[int] = 1
+) -> str:
+    """Aligned columns that are never cut. Text is in so many at the left, or in those given."""
     from rich.cells import cell_len
+
+    left = range(text_columns) if isinstance(text_columns, int) else text_columns
 
     lines = [[f"{c:,}" if isinstance(c, int) else str(c) for c in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
 
     def pad(column: int, cell: str) -> str:
         gap = " " * (widths[column] - cell_len(cell))
-        return cell + gap if column < text_columns else gap + cell
+        return cell + gap if column in left else gap + cell
 
     return "\n".join("  ".join(map(pad, range(len(line)), line)).rstrip() for line in lines)
 

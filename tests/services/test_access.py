@@ -37,7 +37,9 @@ ROUTES = {
         GET @/auxiliary; GET @/auxiliary/{treebank}/differences;
         GET /corpora/{corpus}/search; GET @/search; GET @/search/csv; GET @/documents;
         GET @/rewrites; GET @/constructions; GET /corpora/{corpus}/lexicon; GET @/lexicon/entries;
-        GET @/lexicon/versions; GET @/lexicon/unknown; GET @/word-lists; GET @/release""",
+        GET @/lexicon/versions; GET @/lexicon/unknown; GET @/word-lists; GET @/release;
+        GET /corpora/{corpus}/analyses; GET /corpora/{corpus}/analyses/{kind};
+        GET @/analyses/{kind}; GET @/report; GET @/cross-validation""",
     "annotator": """
         POST @/corrections; POST @/queues/{queue}/takings; POST @/sentence/saves;
         POST @/sentence/marks; POST @/sentence/redivisions; POST @/sentence/words;
@@ -53,7 +55,8 @@ ROUTES = {
         GET /corpora/{corpus}/auxiliary/{treebank}; PUT ~/models/{name}/publication;
         POST @/documents; POST @/rewrites; DELETE @/rewrites/{number}; PUT @/constructions;
         DELETE @/constructions; POST @/lexicon/building; POST @/lexicon/versions/{number};
-        POST @/word-lists/{word_list}; DELETE @/word-lists/{word_list}; POST @/preparation""",
+        POST @/word-lists/{word_list}; DELETE @/word-lists/{word_list}; POST @/preparation;
+        POST @/cross-validation; POST @/comparison""",
     "administrator": """
         GET /admin; GET /metrics; PUT @; GET ~/installation; GET ~/backup; POST ~/restore;
         POST ~/chores/{chore}; GET ~/users; POST ~/users; PATCH ~/users/{user};
@@ -67,7 +70,8 @@ CALLS = {
         ListRevisions ListQueue OpenSentence GetPrecedents GetLabels GetProgress GetRound
         ListRounds GetRun GetModel ListModels GetAnnotation ListAuxiliaries CompareAuxiliary
         ProcessText Search ListDocuments ListRewrites ListConstructions ListEntries
-        ListLexiconVersions ListUnknownWords ListWordLists ExportRelease""",
+        ListLexiconVersions ListUnknownWords ListWordLists ExportRelease AnalyseCorpus
+        GetValidation""",
     "annotator": """
         SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence GetAdvice
         EditLexicon""",
@@ -76,12 +80,13 @@ CALLS = {
         RetryRound DrawGold TrainModel CancelTraining AddModel ClearBase EvaluateModel
         AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish ImportDocuments Rewrite UndoRewrite
         SetConstruction RemoveConstruction BuildLexicon RestoreLexicon SetWordList RemoveWordList
-        PrepareSentences""",
+        PrepareSentences CrossValidate""",
     "administrator": "CreateCorpus MeasureStorage MeasureTraining Share Unshare RecordChore",
     "services": """
         PlanShards PrepareTreebank ReserveGold GetPool CreateBatch SetPreannotation CloseBatch Draw
         Annotate Advise DescribeModel Score RateCorrections RunTraining StopTraining
-        PrepareAuxiliaries DescribeEncoder JoinMembers Process FindGoldOnlyForms""",
+        PrepareAuxiliaries DescribeEncoder JoinMembers Process FindGoldOnlyForms
+        GatherCorrections SampleText Analyse""",
 }
 LEAST_FOR_ROUTE = {
     tuple(route.replace("@", "~/corpora/{corpus}").replace("~", "/api/v1").split()): role

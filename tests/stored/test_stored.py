@@ -28,7 +28,10 @@ def assert_whole_and_usable(installation, name, stored):
     assert predictions.getvalue() == expected
     assert client.evaluate_model(f"{name}@1")["regression"] == 0
     client.configure(name, {"withhold_gold_words": False})  # as when the round was scored
-    assert client.evaluate_model(f"{name}@1")["scores"] == client.round(name, 1)["scores"]
+    scores = client.evaluate_model(f"{name}@1")["scores"]
+    without_intervals = {metric: each | {"interval": []} for metric, each in scores.items()}
+    assert without_intervals == client.round(name, 1)["scores"]
+    assert client.analyses.get(name, "stop")["tables"]["rounds"]["rows"][0]["sentences"] == 3
     annotator = Person(installation, name, "annotator")
     assert annotator.take("round-2", 5) == [each.sent_id for each in batch_of(client, name)[1:]]
     annotator.save(answers_to(batch_of(client, name))[1])

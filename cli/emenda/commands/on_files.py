@@ -221,7 +221,12 @@ def evaluate(
     say_notes(notes.messages())
     figures = {metric: each.figures() for metric, each in scores.items()}
     rows = [
-        [metric, *(percent(each[name], 2) for name in ("precision", "recall", "f1"))]
+        [
+            metric,
+            *(percent(each[name], 2) for name in ("precision", "recall", "f1")),
+            "–".join(map(percent, each["interval"])),
+        ]
         for metric, each in figures.items()
     ]
-    show(as_json, figures, lambda: table(["Metric", "Precision", "Recall", "F1"], rows))
+    header = ["Metric", "Precision", "Recall", "F1", "95% interval"]
+    show(as_json, figures, lambda: table(header, rows))

@@ -54,7 +54,8 @@ ROUTES = _ranked(
         get_annotation export_with_predictions list_queue open_sentence check_sentence get_labels
         get_progress list_auxiliaries compare_auxiliary search_page search export_hits
         list_documents list_rewrites list_constructions lexicon_page list_entries
-        list_lexicon_versions list_unknown_words list_word_lists export_release""",
+        list_lexicon_versions list_unknown_words list_word_lists export_release analyses_page
+        analysis_page get_analysis get_report get_validation""",
     ANNOTATOR="""submit_corrections take_sentences save_sentence mark_sentence redivide_sentence
         retokenise_sentence get_advice edit_lexicon""",
     MANAGER="""data_page models_page settings_page team_page change_settings import_sentences
@@ -63,7 +64,8 @@ ROUTES = _ranked(
         annotate_corpus list_members set_member remove_member list_corpus_audit
         add_auxiliary change_auxiliary remove_auxiliary auxiliary_page publish_model
         import_documents rewrite undo_rewrite set_construction remove_construction build_lexicon
-        restore_lexicon set_word_list remove_word_list prepare_sentences""",
+        restore_lexicon set_word_list remove_word_list prepare_sentences cross_validate
+        compare_treebanks""",
     ADMINISTRATOR="""admin_page metrics create_corpus get_installation backup restore record_chore
         list_users add_user change_user invite_user list_audit get_usage share_file share_model
         unshare""",
@@ -75,18 +77,20 @@ CALLS = _ranked(
         ListRevisions ListQueue OpenSentence GetPrecedents GetLabels GetProgress GetRound
         ListRounds GetRun GetModel ListModels GetAnnotation ListAuxiliaries CompareAuxiliary
         ProcessText Search ListDocuments ListRewrites ListConstructions ListEntries
-        ListLexiconVersions ListUnknownWords ListWordLists ExportRelease""",
+        ListLexiconVersions ListUnknownWords ListWordLists ExportRelease AnalyseCorpus
+        GetValidation""",
     ANNOTATOR="""SubmitCorrections TakeSentences SaveSentence MarkSentence RedivideSentence
         GetAdvice EditLexicon""",
     MANAGER="""UpdateSettings ImportSentences ReviseTranscription ImportLexicon StartRound
         FinishRound RetryRound DrawGold TrainModel CancelTraining AddModel ClearBase EvaluateModel
         AnnotateCorpus SetAuxiliary RemoveAuxiliary Publish ImportDocuments Rewrite UndoRewrite
         SetConstruction RemoveConstruction BuildLexicon RestoreLexicon SetWordList RemoveWordList
-        PrepareSentences""",
+        PrepareSentences CrossValidate""",
     ADMINISTRATOR="CreateCorpus MeasureStorage MeasureTraining Share Unshare RecordChore",
     SERVICE="""PlanShards PrepareTreebank ReserveGold GetPool CreateBatch SetPreannotation
         CloseBatch Draw Annotate Advise DescribeModel Score RateCorrections RunTraining
-        StopTraining PrepareAuxiliaries DescribeEncoder JoinMembers Process FindGoldOnlyForms""",
+        StopTraining PrepareAuxiliaries DescribeEncoder JoinMembers Process FindGoldOnlyForms
+        GatherCorrections SampleText Analyse""",
 )
 _HEADER = "emenda-actor-bin"
 _IN_A_CORPUS = (Rank.VIEWER, Rank.ANNOTATOR, Rank.MANAGER)

@@ -10,3 +10,5 @@ Selection = Literal["unannotated", "corrected", "gold", "reserved", "review", "e
 Role = Literal["viewer", "annotator", "manager"]
 Strategy = Literal["active", "uncertainty", "diversity", "stratified"]
 Format = Literal["conllu", "brat"]
+AnalysisKind = Literal["start", "scores", "errors", "consistency", "review", "coverage", "stop"]
+FOLDS = 5

@@ -14,6 +14,7 @@ COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 """The columns that a model predicts and a person corrects, in file order."""
 
 _ATTRIBUTE = re.compile(r"#\s*(sent_id|text)\s*=(.*)", re.DOTALL)
+_FORM = re.compile(r"^\d+\t([^\t]*)", re.MULTILINE)
 
 
 class Row(NamedTuple):
@@ -160,6 +161,16 @@ class Sentence:
             if (match := _ATTRIBUTE.match(comment)) and match[1] == name:
                 return match[2].strip() or None
         return None
+
+
+def blocks_of(conllu: str) -> list[str]:
+    """The sentences of text that Emenda wrote, each as `from_conllu` takes it."""
+    return [f"{block}\n\n" for block in conllu.split("\n\n")[:-1]]
+
+
+def forms_in(conllu: str) -> set[str]:
+    """The folded forms of its words, without the cost of reading its rows."""
+    return set(map(fold, set(_FORM.findall(conllu))))
 
 
 def attribute_name(comment: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Looks at the rounds, training runs and annotations, and does the next step of each.
+"""Does the next step of each round, training run, annotation and cross-validation.
 
 It holds nothing in memory that matters, so starting after a crash is the same as going on.
 """
@@ -15,11 +15,11 @@ from sqlalchemy.orm import Session
 
 from emenda_common.errors import ERRORS, Unavailable
 from emenda_common.settings import Settings
-from emenda_controller import annotations, runs
+from emenda_controller import annotations, runs, validations
 from emenda_controller.rounds import Overtaken, changing, move
 from emenda_controller.steps import STEPS
 from emenda_controller.surroundings import Surroundings
-from emenda_controller.tables import FAILED, RUNNING, AnnotationRow, RoundRow, RunRow
+from emenda_controller.tables import FAILED, RUNNING, AnnotationRow, RoundRow, RunRow, ValidationRow
 
 _log = logging.getLogger("emenda.controller")
 _BUSY_SECONDS, _IDLE_SECONDS, _RETRY_SECONDS = 0.3, 2, 1
@@ -54,7 +54,7 @@ class Driver:
     def busy_corpora(self) -> list[str]:
         with self._around.read() as session:
             rows = (*_moving(session), *runs.unfinished(session), *annotations.unfinished(session))
-            return sorted({row.corpus for row in rows})
+            return sorted({row.corpus for row in (*rows, *validations.unfinished(session))})
 
     def _run(self) -> None:
         while not self._stopping.is_set():
@@ -74,6 +74,7 @@ class Driver:
         with self._around.read() as session:
             rounds, queue = _moving(session), runs.unfinished(session)
             oldest = annotations.unfinished(session)[:1]  # one at a time leaves room for rounds
+            validating = validations.unfinished(session)
         if runs.admissible(queue, self._max_trainings):
             with self._around.write() as session:
                 queue = runs.unfinished(session)
@@ -83,6 +84,7 @@ class Driver:
             **{(row.corpus, row.number): partial(self._step, row) for row in rounds},
             **{(r.corpus, r.key): partial(self._follow, r) for r in queue if r.state == RUNNING},
             **{(row.corpus, "annotation"): partial(self._annotate, row) for row in oldest},
+            **{(row.corpus, "validation"): partial(self._validate, row) for row in validating},
         }
         for key in work.keys() - in_hand:
             self._in_hand.add(key)
@@ -139,6 +141,17 @@ class Driver:
             with annotations.changing(self._around, seen) as (_, row):
                 row.cause, row.state = cause, FAILED if lasting else RUNNING
         return True
+
+    def _validate(self, seen: ValidationRow) -> bool:
+        try:
+            return validations.advance(self._around, seen)
+        except Overtaken:
+            raise
+        except Exception as error:
+            cause, lasting = self._judge(error, {"corpus": seen.corpus, "validation": seen.number})
+        with validations.changing(self._around, seen) as (_, row):
+            row.cause, row.state = cause, FAILED if lasting else RUNNING
+        return lasting
 
     def _judge(self, error: Exception, facts: dict[str, object]) -> tuple[str, bool]:
         """An error's cause, and whether it will last. One that will not is waited out."""

@@ -20,17 +20,13 @@ from emenda_controller.tables import EvaluationRow, ModelRow
 def evaluate(around: Surroundings, model: ModelRow) -> EvaluationRow | None:
     """An evaluation that is not stored yet, or None if the corpus has no gold."""
     services = around.services
-    gold = services.corpus.ExportSentences(
-        ExportSentencesRequest(corpus=model.corpus, status=STATUS_GOLD, lasting=True),
-        timeout=LONG_DEADLINE,
-    )
-    if not gold.sentences:
+    if not (gold := export_gold(around, model.corpus)):
         return None
     setup = around.setup(model.corpus)
     lexicon, withheld = setup.lexicon_blob, withheld_forms(around, model.corpus, setup)
     predictions = services.inference.Annotate(
         AnnotateRequest(
-            conllu_blob=gold.conllu_blob,
+            conllu_blob=gold,
             model_blob=model.content,
             lexicon_blob=lexicon,
             given=GIVEN_HIDDEN,
@@ -39,13 +35,13 @@ def evaluate(around: Surroundings, model: ModelRow) -> EvaluationRow | None:
         timeout=LONG_DEADLINE,
     ).conllu_blob
     scores = services.evaluation.Score(
-        ScoreRequest(gold_blob=gold.conllu_blob, system_blob=predictions), timeout=LONG_DEADLINE
+        ScoreRequest(gold_blob=gold, system_blob=predictions), timeout=LONG_DEADLINE
     )
     return EvaluationRow(
         corpus=model.corpus,
         label=model.label,
         created_at=now(),
-        gold=gold.conllu_blob,
+        gold=gold,
         lexicon=lexicon or None,
         withheld=len(withheld),
         software=version("emenda"),
@@ -54,9 +50,18 @@ def evaluate(around: Surroundings, model: ModelRow) -> EvaluationRow | None:
     )
 
 
+def export_gold(around: Surroundings, corpus: str) -> str:
+    """Its lasting blob, or nothing if there is no gold."""
+    request = ExportSentencesRequest(corpus=corpus, status=STATUS_GOLD, lasting=True)
+    gold = around.services.corpus.ExportSentences(request, timeout=LONG_DEADLINE)
+    return gold.conllu_blob if gold.sentences else ""
+
+
 def withheld_forms(around: Surroundings, corpus: str, setup: Setup) -> Sequence[str]:
-    if not setup.settings.withhold_gold_words:
-        return ()
+    return gold_only_forms(around, corpus) if setup.settings.withhold_gold_words else ()
+
+
+def gold_only_forms(around: Surroundings, corpus: str) -> Sequence[str]:
     request = FindGoldOnlyFormsRequest(corpus=corpus)
     return around.services.evidence.FindGoldOnlyForms(request, timeout=LONG_DEADLINE).forms
 
@@ -84,6 +89,6 @@ def _change(before: EvaluationRow, after: EvaluationRow) -> str:
     for name in ("gold", "lexicon", "software"):
         if getattr(before, name) != getattr(after, name):
             return name
-    if before.scores == after.scores:
+    if all(each["f1"] == after.scores[metric]["f1"] for metric, each in before.scores.items()):
         return "nothing"
     return "lexicon" if before.withheld != after.withheld else "unexplained"

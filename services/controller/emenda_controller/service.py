@@ -17,6 +17,7 @@ from emenda_common.stubs import controller_pb2_grpc as rpc
 from emenda_common.stubs.inference_pb2 import AdviseRequest
 from emenda_common.tables import now
 from emenda_controller import (
+    analyses,
     annotations,
     evaluations,
     gold_sets,
@@ -26,6 +27,7 @@ from emenda_controller import (
     runs,
     sharing,
     trainings,
+    validations,
     views,
 )
 from emenda_controller.driver import Driver
@@ -113,6 +115,7 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
         self, request: pb.CancelTrainingRequest, _: Context
     ) -> pb.CancelTrainingResponse:
         self._around.setup(request.corpus)
+        validations.cancel(self._around, request.corpus)
         cancelled = runs.cancel(self._around, request.corpus)
         self.driver.wake()
         return pb.CancelTrainingResponse(cancelled=cancelled)
@@ -211,6 +214,28 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
                 )
         self._around.setup(request.corpus)
         raise NotFound(f"{request.corpus} has no predictions yet. Run `emenda corpus annotate`.")
+
+    def AnalyseCorpus(
+        self, request: pb.AnalyseCorpusRequest, _: Context
+    ) -> pb.AnalyseCorpusResponse:
+        return pb.AnalyseCorpusResponse(result_blob=analyses.analyse(self._around, request))
+
+    def CrossValidate(
+        self, request: pb.CrossValidateRequest, _: Context
+    ) -> pb.CrossValidateResponse:
+        row = validations.begin(self._around, request.corpus, request.folds)
+        self.driver.wake()
+        with self._around.read() as session:
+            return pb.CrossValidateResponse(validation=views.validation_view(session, row))
+
+    def GetValidation(
+        self, request: pb.GetValidationRequest, _: Context
+    ) -> pb.GetValidationResponse:
+        with self._around.read() as session:
+            if rows := validations.of_corpus(session, request.corpus):
+                return pb.GetValidationResponse(validation=views.validation_view(session, rows[-1]))
+        self._around.setup(request.corpus)
+        raise NotFound(f"The corrections of {request.corpus} have not been cross-validated.")
 
     def RecordChore(self, request: pb.RecordChoreRequest, _: Context) -> pb.RecordChoreResponse:
         with self._around.write() as session:

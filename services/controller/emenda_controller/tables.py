@@ -185,6 +185,42 @@ class ShardRow(Table):
     predictions: Mapped[Blob | None]
 
 
+class ParseRow(Table):
+    """A text as a model annotates it, kept so that an analysis is quick the second time."""
+
+    __tablename__ = "parses"
+
+    key: Mapped[TextKey]
+    predictions: Mapped[Blob]
+    confidence: Mapped[Blob]
+
+
+class ValidationRow(Table):
+    """A cross-validation of the corrections as they stood when it was asked for."""
+
+    __tablename__ = "validations"
+
+    number: Mapped[NumberKey]
+    state: Mapped[str]
+    cause: Mapped[str] = mapped_column(default="")
+    queued_at: Mapped[Created]
+    snapshot: Mapped[Blob]
+    folds: Mapped[int]
+    run: Mapped[str | None]
+    """The training for the first fold that is not parsed yet."""
+
+
+class FoldRow(Table):
+    """A fold, parsed by a model that learned from the others."""
+
+    __tablename__ = "folds"
+
+    validation: Mapped[NumberKey]
+    number: Mapped[NumberKey]
+    predictions: Mapped[Blob]
+    confidence: Mapped[Blob]
+
+
 class ChoreRow(Table):
     """The last run of a recurring job. It belongs to no corpus, so `corpus` is empty."""
 

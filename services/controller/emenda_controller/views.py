@@ -29,8 +29,10 @@ from emenda_controller.tables import (
     RoundRow,
     RunRow,
     ShardRow,
+    ValidationRow,
     model_name,
 )
+from emenda_controller.validations import folds_of
 from emenda_treebank.changes import HEAD_OR_RELATION
 
 
@@ -86,6 +88,19 @@ def annotation_view(row: AnnotationRow, shards: Sequence[ShardRow]) -> pb.Annota
         cause=row.cause,
         step=sum(shard.predictions is not None for shard in shards),
         steps=len(shards),
+    )
+
+
+def validation_view(session: Session, row: ValidationRow) -> pb.Validation:
+    run = session.get(RunRow, (row.corpus, row.run or ""))
+    training = run_view(run) if run else pb.Run()
+    return pb.Validation(
+        state=enum_number(pb.RunState.DESCRIPTOR, row.state),
+        cause=row.cause or training.cause,
+        step=100 * len(folds_of(session, row)) + 100 * training.step // (training.steps or 1),
+        steps=100 * row.folds,
+        folds=row.folds,
+        queued_at=to_timestamp(row.queued_at),
     )
 
 

@@ -25,14 +25,21 @@ def progress(session: Session, corpus: str, annotator: str) -> pb.GetProgressRes
     people = select(StintRow.annotator, *_EFFORT).filter_by(corpus=corpus)
     for name, sentences, seconds in session.execute(people.group_by(StintRow.annotator)):
         report.annotators[name].CopyFrom(pb.Effort(sentences=sentences, seconds=seconds))
-    drawn = and_(DrawnRow.corpus == StintRow.corpus, DrawnRow.sentence == StintRow.sentence)
-    rounds = select(DrawnRow.batch, *_EFFORT).join(StintRow, drawn).where(StintRow.corpus == corpus)
-    for number, sentences, seconds in session.execute(rounds.group_by(DrawnRow.batch)):
-        report.rounds[number].CopyFrom(pb.Effort(sentences=sentences, seconds=seconds))
+    for number, effort in effort_by_round(session, corpus).items():
+        report.rounds[number].CopyFrom(effort)
     pairs = _read_twice(session, corpus)
     report.read_twice = len(pairs)
     report.agreement.update(agreement(pairs))
     return report
+
+
+def effort_by_round(session: Session, corpus: str) -> dict[int, pb.Effort]:
+    drawn = and_(DrawnRow.corpus == StintRow.corpus, DrawnRow.sentence == StintRow.sentence)
+    rounds = select(DrawnRow.batch, *_EFFORT).join(StintRow, drawn).where(StintRow.corpus == corpus)
+    return {
+        number: pb.Effort(sentences=sentences, seconds=seconds)
+        for number, sentences, seconds in session.execute(rounds.group_by(DrawnRow.batch))
+    }
 
 
 def _read_twice(session: Session, corpus: str) -> list[tuple[Sentence, Sentence]]:

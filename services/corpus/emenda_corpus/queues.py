@@ -39,6 +39,8 @@ from emenda_treebank.sentence import Sentence
 PAGE = 500
 MAX_IN_HAND = 20
 GOLD_QUEUE, FLAGGED, UNFINISHED = "gold", "flagged", "unfinished"
+LISTED = "listed"
+"""A queue that an analysis makes, and whose sentences the editor names."""
 NAMES = (GOLD_QUEUE, REVIEW, FLAGGED, DISPUTED, UNFINISHED, CORRECTED, EXCLUDED)
 # As an expression, so that SQLite looks a queue's few sentences up, not all with the status.
 _STATUS = SentenceRow.status.concat("")
@@ -76,7 +78,11 @@ def size_of(session: Session, query: Select[SentenceRow]) -> int:
 
 
 def list_queue(session: Session, request: pb.ListQueueRequest) -> pb.ListQueueResponse:
-    query = members(session, request.corpus, request.queue, request.annotator)
+    if request.queue == LISTED:
+        query = select(SentenceRow).filter_by(corpus=request.corpus)
+        query = query.where(SentenceRow.sent_id.in_(request.sent_ids[:PAGE]))
+    else:
+        query = members(session, request.corpus, request.queue, request.annotator)
     page = query.add_columns(RevisionRow.conllu).join(RevisionRow, exports.IS_ACCEPTED)
     rows = session.execute(
         page.order_by(*FEW_IN_ORDER).offset(max(request.offset, 0)).limit(PAGE)

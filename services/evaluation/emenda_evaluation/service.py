@@ -1,11 +1,14 @@
 """The evaluation service's calls."""
 
+import json
+
 import grpc
 
 from emenda_common.rpc_server import Context, Service
 from emenda_common.stubs import evaluation_pb2 as pb
 from emenda_common.stubs import evaluation_pb2_grpc as rpc
 from emenda_treebank.changes import correction_rates
+from emenda_treebank.errors import InputError
 from emenda_treebank.reader import read_conllu
 from emenda_treebank.scoring import score
 
@@ -37,3 +40,12 @@ class EvaluationService(Service, rpc.EvaluationServiceServicer):
             return pb.RateCorrectionsResponse(
                 rates=correction_rates(zip(before, after, strict=True))
             )
+
+    def Analyse(self, request: pb.AnalyseRequest, _: Context) -> pb.AnalyseResponse:
+        from emenda_evaluation.analysing import Analyst  # so that a server starts without it
+
+        if (kind := request.WhichOneof("inputs")) is None:
+            raise InputError("The request names no analysis.")
+        result = getattr(Analyst(self.blobs), kind)(getattr(request, kind)).to_json()
+        text = json.dumps(result, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return pb.AnalyseResponse(result_blob=self.blobs.put_text([text], transfer=True))

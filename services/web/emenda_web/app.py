@@ -17,6 +17,8 @@ from emenda_common import access
 from emenda_common.errors import ERRORS, Forbidden, NotFound
 from emenda_web import (
     account_api,
+    analysis_api,
+    analysis_pages,
     audit,
     auxiliary_api,
     corpus_api,
@@ -44,6 +46,7 @@ _APIS = (
     round_api,
     model_api,
     auxiliary_api,
+    analysis_api,
     editor_api,
     search_api,
     lexicon_api,
@@ -67,7 +70,7 @@ def create_app(backend: Backend) -> FastAPI:
     app.state.backend = backend
     for api in _APIS:
         app.include_router(api.router, prefix=API)
-    for door in (pages, lexicon_page, search_page, sign_in, udpipe_api):
+    for door in (pages, analysis_pages, lexicon_page, search_page, sign_in, udpipe_api):
         app.include_router(door.router)
     app.add_api_route(f"{API}/openapi.json", _openapi, name="openapi", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")

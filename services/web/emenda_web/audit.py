@@ -19,7 +19,7 @@ _MAX_PARAMETERS = 200
 _log = logging.getLogger("emenda.web")
 _DOWNLOADS = {
     *("export_sentences", "export_batch", "export_lexicon", "export_with_predictions"),
-    *("export_model", "backup"),
+    *("export_model", "export_release", "export_hits", "get_report", "backup"),
 }
 # These change nothing, or a sentence's own history is their record.
 _EDITING = {

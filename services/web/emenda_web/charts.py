@@ -1,61 +1,87 @@
-"""Lays figures out as a line chart, which a template draws."""
+"""Draws an analysis's plots as SVG."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import io
+import json
+import threading
+import warnings
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
 
-WIDTH, HEIGHT = 460, 240
-_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 70, 12, 40
-_LABEL_HEIGHT = 14
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-Point = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Line:
-    name: str
-    points: list[Point]
-    label_y: float
-
-
-@dataclass(frozen=True)
-class Chart:
-    lines: list[Line]
-    x_ticks: list[tuple[float, str]]
-    y_ticks: list[tuple[float, str]]
-    width: int = WIDTH
-    height: int = HEIGHT
-    left: int = _LEFT
-    right: int = WIDTH - _RIGHT
-    bottom: int = HEIGHT - _BOTTOM
-
-
-def line_chart(series: Mapping[str, Sequence[Point]], *, from_zero: bool) -> Chart | None:
-    """Per cent against a count."""
-    points = [point for each in series.values() for point in each]
-    if not points:
-        return None
-    xs = _ticks(0, max(x for x, _ in points))
-    lowest, highest = min(y for _, y in points), max(y for _, y in points)
-    ys = _ticks(0 if from_zero else max(min(lowest, highest - 5), 0), highest)
-
-    def x_of(value: float) -> float:
-        return round(_LEFT + (WIDTH - _LEFT - _RIGHT) * value / xs[-1], 1)
-
-    def y_of(value: float) -> float:
-        return round(_TOP + (HEIGHT - _TOP - _BOTTOM) * (ys[-1] - value) / (ys[-1] - ys[0]), 1)
-
-    lines, floor = [], 0.0
-    for name, each in sorted(series.items(), key=lambda item: -item[1][-1][1]):
-        floor = max(y_of(each[-1][1]), floor + _LABEL_HEIGHT)
-        lines.append(Line(name, [(x_of(x), y_of(y)) for x, y in each], floor))
-    return Chart(lines, [(x_of(x), f"{x:,}") for x in xs], [(y_of(y), str(y)) for y in ys])
+# Okabe and Ito's colours, which people with any colour vision tell apart. Markers do so in print.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+_MARKERS = "os^Dv"
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "emenda",
+    "text.parse_math": False,
+    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+}
+_lock = threading.Lock()  # matplotlib's style is global
 
 
-def _ticks(low: float, high: float) -> list[int]:
-    """Up to seven round numbers that span both."""
-    span = max(high - low, 1)
-    steps = (unit * 10**power for power in range(12) for unit in (1, 2, 5))
-    step = next(each for each in steps if span / each <= 5)
-    first = math.floor(low / step)
-    return [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+def to_svg(plot: Mapping[str, Any]) -> str:
+    return _drawn(json.dumps(plot))
+
+
+@lru_cache(128)
+def _drawn(described: str) -> str:
+    from matplotlib import rc_context  # slow to import
+    from matplotlib.figure import Figure
+
+    plot, out = json.loads(described), io.StringIO()
+    with _lock, rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the reader's fonts draw the text, not ours
+        figure = Figure(figsize=(6.2, 3.3), layout="constrained")
+        axes = figure.subplots()
+        marks = (_lines if plot["kind"] == "lines" else _bars)(axes, plot)
+        axes.set(xlabel=plot["x"], ylabel=plot["y"])
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}")
+        axes.grid(axis="y", color="#dddddd", linewidth=0.6)
+        if len(marks) > 1:
+            names = [_printable(each["name"])[:30] for each in plot["series"]]
+            figure.legend(marks, names, loc="outside upper center", ncols=min(len(names), 3))
+        figure.savefig(
+            out, format="svg", transparent=True, metadata={"Date": None, "Creator": None}
+        )
+    return out.getvalue()
+
+
+def _lines(axes: "Axes", plot: Mapping[str, Any]) -> list[Any]:
+    marks = []
+    for series, colour, marker in zip(plot["series"], cycle(_COLOURS), cycle(_MARKERS)):
+        marks += axes.plot(series["x"], series["y"], color=colour, marker=marker, markersize=4)
+        if series["intervals"]:
+            low, high = zip(*series["intervals"], strict=True)
+            axes.fill_between(series["x"], low, high, color=colour, alpha=0.15, linewidth=0)
+    axes.set_xlim(left=0)
+    axes.set_ylim(0 if plot["zero"] else None, min(axes.get_ylim()[1], 1.02))
+    axes.xaxis.set_major_formatter(lambda words, _: f"{words:,.0f}")
+    axes.locator_params("x", integer=True)
+    return marks
+
+
+def _bars(axes: "Axes", plot: Mapping[str, Any]) -> list[Any]:
+    places, width = range(len(plot["labels"])), 0.8 / len(plot["series"])
+    labels = [_printable(each)[:16] for each in plot["labels"]]
+    axes.set_xticks(places, labels, rotation=30, ha="right", rotation_mode="anchor")
+    return [
+        axes.bar(
+            [x - 0.4 + at * width for x in places], each["y"], width, align="edge", color=colour
+        )
+        for at, (each, colour) in enumerate(zip(plot["series"], cycle(_COLOURS)))
+    ]
+
+
+def _printable(text: str) -> str:
+    """XML has no way to write a control character."""
+    return "".join(filter(str.isprintable, text))

@@ -68,8 +68,11 @@ def list_queue(
     corpus: Corpus,
     queue: str,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    sent_ids: Annotated[str, Query(description="For the queue `listed`: an ID a line.")] = "",
 ) -> dict[str, Any]:
-    request = pb.ListQueueRequest(corpus=corpus, annotator=me.name, queue=queue, offset=offset)
+    request = pb.ListQueueRequest(
+        corpus=corpus, annotator=me.name, queue=queue, offset=offset, sent_ids=sent_ids.split("\n")
+    )
     return to_plain(back.services.workbench.ListQueue(request))
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.errors import NotFound
+from emenda_treebank.analysis.result import Series, lines
 from emenda_web import (
     account_api,
     accounts,
@@ -17,7 +18,6 @@ from emenda_web import (
     team_api,
 )
 from emenda_web.backend import Back, Backend, Corpus, Me
-from emenda_web.charts import line_chart
 from emenda_web.rendering import page
 from emenda_web.setting_fields import groups_of
 
@@ -38,13 +38,17 @@ def overview(request: Request, back: Back, me: Me) -> Response:
 def corpus_page(request: Request, back: Back, me: Me, corpus: Corpus) -> Response:
     rounds = round_api.list_rounds(back, corpus)["rounds"]
     scored = [each for each in rounds if each["scores"]]
-    scores = {
-        metric: [(each["words"], 100 * each["scores"][metric]["f1"]) for each in scored]
+    scores = (
+        Series(metric, [r["words"] for r in scored], [r["scores"][metric]["f1"] for r in scored])
         for metric in ("UPOS", "LAS", "MLAS")
-        if scored
-    }
-    rates = [
-        (r["words"], 100 * r["correction_rate"]) for r in rounds if r["correction_rate"] is not None
+    )
+    rated = [each for each in rounds if each["correction_rate"] is not None]
+    rates = Series("", [r["words"] for r in rated], [r["correction_rate"] for r in rated])
+    plots = [
+        lines("Learning curve", "Corrected words", "F1 on gold (%)", scores),
+        lines(
+            "Correction rate", "Corrected words", "Head or relation (%)", [rates], from_zero=True
+        ),
     ]
     return page(
         request,
@@ -53,8 +57,7 @@ def corpus_page(request: Request, back: Back, me: Me, corpus: Corpus) -> Respons
         rounds=rounds,
         metrics=METRICS if scored else (),
         progress=editor_api.get_progress(back, me, corpus),
-        learning=line_chart(scores, from_zero=False),
-        correcting=line_chart({"changed": rates}, from_zero=True),
+        plots=[each for each in plots if each["series"]],
     )
 
 
@@ -80,8 +83,8 @@ def models_page(request: Request, back: Back, me: Me, corpus: Corpus) -> Respons
         offered=[each["name"] for each in (*shared, *models)],
         metrics=METRICS,
         **auxiliary_api.list_auxiliaries(back, corpus),
-        run=_if_any(model_api.get_run, back, corpus, "latest"),
-        annotation=_if_any(model_api.get_annotation, back, corpus),
+        run=if_any(model_api.get_run, back, corpus, "latest"),
+        annotation=if_any(model_api.get_annotation, back, corpus),
     )
 
 
@@ -139,7 +142,7 @@ def admin_page(request: Request, back: Back, me: Me, offset: _Offset = 0) -> Res
     )
 
 
-def _if_any(route: Any, back: Backend, *arguments: str) -> Any:
+def if_any(route: Any, back: Backend, *arguments: str) -> Any:
     try:
         return route(back, *arguments)
     except NotFound:

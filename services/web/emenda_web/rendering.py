@@ -1,5 +1,6 @@
 """Fills the pages' templates in."""
 
+from base64 import b64encode
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from fastapi.templating import Jinja2Templates
 from jinja2.filters import do_filesizeformat
 
 from emenda_common.access import ACTOR, Rank
+from emenda_treebank.analysis import formats
+from emenda_web.charts import to_svg
 
 
 def _duration(seconds: float) -> str:
@@ -22,6 +25,10 @@ def _moment(time: datetime | str | None) -> str:
     return str(time or "")[:16].replace("T", " ")
 
 
+def _embedded(text: str, media_type: str) -> str:
+    return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
+
+
 _templates = Jinja2Templates(Path(__file__).parent / "templates")
 _templates.env.globals["Rank"] = Rank
 _templates.env.filters |= {
@@ -31,9 +38,19 @@ _templates.env.filters |= {
     "duration": _duration,
     "moment": _moment,
     "size": do_filesizeformat,
+    "embedded": _embedded,
+    "cell": formats.cell_text,
+    "csv": formats.to_csv,
+    "latex": formats.to_latex,
+    "svg": to_svg,
 }
 
 
 def page(request: Request, template: str, status: int = 200, **facts: Any) -> Response:
     facts |= {"me": ACTOR.get(), "page": template}
     return _templates.TemplateResponse(request, f"{template}.html", facts, status)
+
+
+def document(template: str, **facts: Any) -> str:
+    """A file that stands by itself."""
+    return _templates.get_template(f"{template}.html").render(facts)

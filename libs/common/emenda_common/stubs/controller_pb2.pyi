@@ -1532,6 +1532,186 @@ class GetAnnotationResponse(_message.Message):
 Global___GetAnnotationResponse: _TypeAlias = GetAnnotationResponse  # noqa: Y015
 
 @_typing.final
+class AnalyseCorpusRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    AGAINST_FIELD_NUMBER: _builtins.int
+    TREEBANKS_FIELD_NUMBER: _builtins.int
+    WORTH_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    kind: _builtins.str
+    """"start", "scores", "errors", "consistency", "review", "coverage" or "stop"."""
+    subject: _builtins.str
+    """For "scores" and "errors": one of the corpus's models. By default, the one that it uses."""
+    against: _builtins.str
+    """For "scores": the one to test it against. By default, the one before."""
+    worth: _builtins.float
+    """For "stop": the points of accuracy that 1,000 corrected words must buy."""
+    @_builtins.property
+    def treebanks(self) -> _containers.RepeatedCompositeFieldContainer[_corpus_pb2.Upload]:
+        """For "start": treebanks to compare, beside the auxiliary ones and those of the base models."""
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        subject: _builtins.str = ...,
+        against: _builtins.str = ...,
+        treebanks: _abc.Iterable[_corpus_pb2.Upload] | None = ...,
+        worth: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_worth", b"_worth", "worth", b"worth"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_worth", b"_worth", "against", b"against", "corpus", b"corpus", "kind", b"kind", "subject", b"subject", "treebanks", b"treebanks", "worth", b"worth"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__worth: _TypeAlias = _typing.Literal["worth"]  # noqa: Y015
+    _WhichOneofArgType__worth: _TypeAlias = _typing.Literal["_worth", b"_worth"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__worth) -> _WhichOneofReturnType__worth | None: ...
+
+Global___AnalyseCorpusRequest: _TypeAlias = AnalyseCorpusRequest  # noqa: Y015
+
+@_typing.final
+class AnalyseCorpusResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_BLOB_FIELD_NUMBER: _builtins.int
+    result_blob: _builtins.str
+    """A transfer."""
+    def __init__(
+        self,
+        *,
+        result_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result_blob", b"result_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalyseCorpusResponse: _TypeAlias = AnalyseCorpusResponse  # noqa: Y015
+
+@_typing.final
+class Validation(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    FOLDS_FIELD_NUMBER: _builtins.int
+    QUEUED_AT_FIELD_NUMBER: _builtins.int
+    state: Global___RunState.ValueType
+    cause: _builtins.str
+    step: _builtins.int
+    """Through the training of all folds."""
+    steps: _builtins.int
+    folds: _builtins.int
+    @_builtins.property
+    def queued_at(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        state: Global___RunState.ValueType = ...,
+        cause: _builtins.str = ...,
+        step: _builtins.int = ...,
+        steps: _builtins.int = ...,
+        folds: _builtins.int = ...,
+        queued_at: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["queued_at", b"queued_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "folds", b"folds", "queued_at", b"queued_at", "state", b"state", "step", b"step", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Validation: _TypeAlias = Validation  # noqa: Y015
+
+@_typing.final
+class CrossValidateRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    FOLDS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    folds: _builtins.int
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        folds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "folds", b"folds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CrossValidateRequest: _TypeAlias = CrossValidateRequest  # noqa: Y015
+
+@_typing.final
+class CrossValidateResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALIDATION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def validation(self) -> Global___Validation: ...
+    def __init__(
+        self,
+        *,
+        validation: Global___Validation | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["validation", b"validation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["validation", b"validation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CrossValidateResponse: _TypeAlias = CrossValidateResponse  # noqa: Y015
+
+@_typing.final
+class GetValidationRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetValidationRequest: _TypeAlias = GetValidationRequest  # noqa: Y015
+
+@_typing.final
+class GetValidationResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALIDATION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def validation(self) -> Global___Validation: ...
+    def __init__(
+        self,
+        *,
+        validation: Global___Validation | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["validation", b"validation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["validation", b"validation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetValidationResponse: _TypeAlias = GetValidationResponse  # noqa: Y015
+
+@_typing.final
 class RecordChoreRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

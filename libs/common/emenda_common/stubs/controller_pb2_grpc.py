@@ -163,6 +163,21 @@ class ControllerServiceStub:
                 request_serializer=emenda_dot_v1_dot_controller__pb2.GetAnnotationRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_controller__pb2.GetAnnotationResponse.FromString,
                 _registered_method=True)
+        self.AnalyseCorpus = channel.unary_unary(
+                '/emenda.v1.ControllerService/AnalyseCorpus',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.AnalyseCorpusRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.AnalyseCorpusResponse.FromString,
+                _registered_method=True)
+        self.CrossValidate = channel.unary_unary(
+                '/emenda.v1.ControllerService/CrossValidate',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.CrossValidateRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.CrossValidateResponse.FromString,
+                _registered_method=True)
+        self.GetValidation = channel.unary_unary(
+                '/emenda.v1.ControllerService/GetValidation',
+                request_serializer=emenda_dot_v1_dot_controller__pb2.GetValidationRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_controller__pb2.GetValidationResponse.FromString,
+                _registered_method=True)
         self.RecordChore = channel.unary_unary(
                 '/emenda.v1.ControllerService/RecordChore',
                 request_serializer=emenda_dot_v1_dot_controller__pb2.RecordChoreRequest.SerializeToString,
@@ -352,6 +367,27 @@ class ControllerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AnalyseCorpus(self, request, context):
+        """Gathers what an analysis needs, with any predictions that are not made yet, and has it done.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CrossValidate(self, request, context):
+        """Begins to cross-validate the corrections, unless that is under way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetValidation(self, request, context):
+        """Gives a corpus's latest cross-validation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def RecordChore(self, request, context):
         """Records that a recurring job has run, for the metrics that say when one has not.
         """
@@ -486,6 +522,21 @@ def add_ControllerServiceServicer_to_server(servicer, server):
                     servicer.GetAnnotation,
                     request_deserializer=emenda_dot_v1_dot_controller__pb2.GetAnnotationRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_controller__pb2.GetAnnotationResponse.SerializeToString,
+            ),
+            'AnalyseCorpus': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnalyseCorpus,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.AnalyseCorpusRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.AnalyseCorpusResponse.SerializeToString,
+            ),
+            'CrossValidate': grpc.unary_unary_rpc_method_handler(
+                    servicer.CrossValidate,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.CrossValidateRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.CrossValidateResponse.SerializeToString,
+            ),
+            'GetValidation': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetValidation,
+                    request_deserializer=emenda_dot_v1_dot_controller__pb2.GetValidationRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_controller__pb2.GetValidationResponse.SerializeToString,
             ),
             'RecordChore': grpc.unary_unary_rpc_method_handler(
                     servicer.RecordChore,
@@ -1172,6 +1223,87 @@ class ControllerService:
             '/emenda.v1.ControllerService/GetAnnotation',
             emenda_dot_v1_dot_controller__pb2.GetAnnotationRequest.SerializeToString,
             emenda_dot_v1_dot_controller__pb2.GetAnnotationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnalyseCorpus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/AnalyseCorpus',
+            emenda_dot_v1_dot_controller__pb2.AnalyseCorpusRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.AnalyseCorpusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CrossValidate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/CrossValidate',
+            emenda_dot_v1_dot_controller__pb2.CrossValidateRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.CrossValidateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetValidation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.ControllerService/GetValidation',
+            emenda_dot_v1_dot_controller__pb2.GetValidationRequest.SerializeToString,
+            emenda_dot_v1_dot_controller__pb2.GetValidationResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -87,6 +87,12 @@ class ControllerServiceStub:
     """Begins or resumes annotating every unannotated sentence with the corpus's latest model."""
     GetAnnotation: _grpc.UnaryUnaryMultiCallable[_controller_pb2.GetAnnotationRequest, _controller_pb2.GetAnnotationResponse]
     """Gives a corpus's latest annotation."""
+    AnalyseCorpus: _grpc.UnaryUnaryMultiCallable[_controller_pb2.AnalyseCorpusRequest, _controller_pb2.AnalyseCorpusResponse]
+    """Gathers what an analysis needs, with any predictions that are not made yet, and has it done."""
+    CrossValidate: _grpc.UnaryUnaryMultiCallable[_controller_pb2.CrossValidateRequest, _controller_pb2.CrossValidateResponse]
+    """Begins to cross-validate the corrections, unless that is under way."""
+    GetValidation: _grpc.UnaryUnaryMultiCallable[_controller_pb2.GetValidationRequest, _controller_pb2.GetValidationResponse]
+    """Gives a corpus's latest cross-validation."""
     RecordChore: _grpc.UnaryUnaryMultiCallable[_controller_pb2.RecordChoreRequest, _controller_pb2.RecordChoreResponse]
     """Records that a recurring job has run, for the metrics that say when one has not."""
 
@@ -149,6 +155,12 @@ class ControllerServiceAsyncStub(ControllerServiceStub):
     """Begins or resumes annotating every unannotated sentence with the corpus's latest model."""
     GetAnnotation: _aio.UnaryUnaryMultiCallable[_controller_pb2.GetAnnotationRequest, _controller_pb2.GetAnnotationResponse]  # type: ignore[assignment]
     """Gives a corpus's latest annotation."""
+    AnalyseCorpus: _aio.UnaryUnaryMultiCallable[_controller_pb2.AnalyseCorpusRequest, _controller_pb2.AnalyseCorpusResponse]  # type: ignore[assignment]
+    """Gathers what an analysis needs, with any predictions that are not made yet, and has it done."""
+    CrossValidate: _aio.UnaryUnaryMultiCallable[_controller_pb2.CrossValidateRequest, _controller_pb2.CrossValidateResponse]  # type: ignore[assignment]
+    """Begins to cross-validate the corrections, unless that is under way."""
+    GetValidation: _aio.UnaryUnaryMultiCallable[_controller_pb2.GetValidationRequest, _controller_pb2.GetValidationResponse]  # type: ignore[assignment]
+    """Gives a corpus's latest cross-validation."""
     RecordChore: _aio.UnaryUnaryMultiCallable[_controller_pb2.RecordChoreRequest, _controller_pb2.RecordChoreResponse]  # type: ignore[assignment]
     """Records that a recurring job has run, for the metrics that say when one has not."""
 
@@ -358,6 +370,30 @@ class ControllerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_controller_pb2.GetAnnotationResponse, _abc.Awaitable[_controller_pb2.GetAnnotationResponse]]:
         """Gives a corpus's latest annotation."""
+
+    @_abc_1.abstractmethod
+    def AnalyseCorpus(
+        self,
+        request: _controller_pb2.AnalyseCorpusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.AnalyseCorpusResponse, _abc.Awaitable[_controller_pb2.AnalyseCorpusResponse]]:
+        """Gathers what an analysis needs, with any predictions that are not made yet, and has it done."""
+
+    @_abc_1.abstractmethod
+    def CrossValidate(
+        self,
+        request: _controller_pb2.CrossValidateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.CrossValidateResponse, _abc.Awaitable[_controller_pb2.CrossValidateResponse]]:
+        """Begins to cross-validate the corrections, unless that is under way."""
+
+    @_abc_1.abstractmethod
+    def GetValidation(
+        self,
+        request: _controller_pb2.GetValidationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_controller_pb2.GetValidationResponse, _abc.Awaitable[_controller_pb2.GetValidationResponse]]:
+        """Gives a corpus's latest cross-validation."""
 
     @_abc_1.abstractmethod
     def RecordChore(

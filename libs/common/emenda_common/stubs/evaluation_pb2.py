@@ -22,9 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from emenda_common.stubs import corpus_pb2 as emenda_dot_v1_dot_corpus__pb2
+from emenda_common.stubs import evidence_pb2 as emenda_dot_v1_dot_evidence__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65menda/v1/evaluation.proto\x12\temenda.v1\"g\n\x07\x46igures\x12\x11\n\tprecision\x18\x01 \x01(\x01\x12\x0e\n\x06recall\x18\x02 \x01(\x01\x12\n\n\x02\x66\x31\x18\x03 \x01(\x01\x12\x0f\n\x07\x63orrect\x18\x04 \x01(\x03\x12\x0c\n\x04gold\x18\x05 \x01(\x03\x12\x0e\n\x06system\x18\x06 \x01(\x03\"6\n\x0cScoreRequest\x12\x11\n\tgold_blob\x18\x01 \x01(\t\x12\x13\n\x0bsystem_blob\x18\x02 \x01(\t\"\x88\x01\n\rScoreResponse\x12\x34\n\x06scores\x18\x01 \x03(\x0b\x32$.emenda.v1.ScoreResponse.ScoresEntry\x1a\x41\n\x0bScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.emenda.v1.Figures:\x02\x38\x01\"F\n\x16RateCorrectionsRequest\x12\x12\n\nshown_blob\x18\x01 \x01(\t\x12\x18\n\x10\x63orrections_blob\x18\x02 \x01(\t\"\x85\x01\n\x17RateCorrectionsResponse\x12<\n\x05rates\x18\x01 \x03(\x0b\x32-.emenda.v1.RateCorrectionsResponse.RatesEntry\x1a,\n\nRatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x32\xa9\x01\n\x11\x45valuationService\x12:\n\x05Score\x12\x17.emenda.v1.ScoreRequest\x1a\x18.emenda.v1.ScoreResponse\x12X\n\x0fRateCorrections\x12!.emenda.v1.RateCorrectionsRequest\x1a\".emenda.v1.RateCorrectionsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65menda/v1/evaluation.proto\x12\temenda.v1\x1a\x16\x65menda/v1/corpus.proto\x1a\x18\x65menda/v1/evidence.proto\"y\n\x07\x46igures\x12\x11\n\tprecision\x18\x01 \x01(\x01\x12\x0e\n\x06recall\x18\x02 \x01(\x01\x12\n\n\x02\x66\x31\x18\x03 \x01(\x01\x12\x0f\n\x07\x63orrect\x18\x04 \x01(\x03\x12\x0c\n\x04gold\x18\x05 \x01(\x03\x12\x0e\n\x06system\x18\x06 \x01(\x03\x12\x10\n\x08interval\x18\x07 \x03(\x01\"6\n\x0cScoreRequest\x12\x11\n\tgold_blob\x18\x01 \x01(\t\x12\x13\n\x0bsystem_blob\x18\x02 \x01(\t\"\x88\x01\n\rScoreResponse\x12\x34\n\x06scores\x18\x01 \x03(\x0b\x32$.emenda.v1.ScoreResponse.ScoresEntry\x1a\x41\n\x0bScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.emenda.v1.Figures:\x02\x38\x01\"F\n\x16RateCorrectionsRequest\x12\x12\n\nshown_blob\x18\x01 \x01(\t\x12\x18\n\x10\x63orrections_blob\x18\x02 \x01(\t\"\x85\x01\n\x17RateCorrectionsResponse\x12<\n\x05rates\x18\x01 \x03(\x0b\x32-.emenda.v1.RateCorrectionsResponse.RatesEntry\x1a,\n\nRatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"e\n\x06Parsed\x12\r\n\x05model\x18\x01 \x01(\t\x12\x14\n\x0c\x63onllu_blobs\x18\x02 \x03(\t\x12\x18\n\x10\x63onfidence_blobs\x18\x03 \x03(\t\x12\r\n\x05round\x18\x04 \x01(\x05\x12\r\n\x05words\x18\x05 \x01(\x03\"q\n\x05Trial\x12\x14\n\x0c\x61nswers_blob\x18\x01 \x01(\t\x12\"\n\x07systems\x18\x02 \x03(\x0b\x32\x11.emenda.v1.Parsed\x12\x17\n\x0f\x63ross_validated\x18\x03 \x01(\x08\x12\x15\n\rtraining_blob\x18\x04 \x01(\t\"\xdb\x01\n\x0bStartInputs\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x12\n\ntext_blobs\x18\x02 \x03(\t\x12$\n\ttreebanks\x18\x03 \x03(\x0b\x32\x11.emenda.v1.Upload\x12$\n\ton_sample\x18\x04 \x03(\x0b\x32\x11.emenda.v1.Parsed\x12\x11\n\tgold_blob\x18\x05 \x01(\t\x12 \n\x05\x61lone\x18\x06 \x03(\x0b\x32\x11.emenda.v1.Parsed\x12\'\n\x0cwith_lexicon\x18\x07 \x03(\x0b\x32\x11.emenda.v1.Parsed\"A\n\x0cScoresInputs\x12\x1f\n\x05trial\x18\x01 \x01(\x0b\x32\x10.emenda.v1.Trial\x12\x10\n\x08subjects\x18\x02 \x03(\t\"\x81\x01\n\x0c\x45rrorsInputs\x12\x1f\n\x05trial\x18\x01 \x01(\x0b\x32\x10.emenda.v1.Trial\x12%\n\nword_lists\x18\x02 \x03(\x0b\x32\x11.emenda.v1.Upload\x12)\n\rconstructions\x18\x03 \x03(\x0b\x32\x12.emenda.v1.Pattern\")\n\x07Pattern\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\"S\n\x11\x43onsistencyInputs\x12+\n\x0b\x63orrections\x18\x01 \x01(\x0b\x32\x16.emenda.v1.Corrections\x12\x11\n\tgold_blob\x18\x02 \x01(\t\"h\n\x0cReviewInputs\x12+\n\x0b\x63orrections\x18\x01 \x01(\x0b\x32\x16.emenda.v1.Corrections\x12+\n\x10\x63ross_validation\x18\x02 \x01(\x0b\x32\x11.emenda.v1.Parsed\"\x90\x01\n\x0e\x43overageInputs\x12\x14\n\x0clexicon_blob\x18\x01 \x01(\t\x12\x11\n\tgold_blob\x18\x02 \x01(\t\x12\x16\n\x0e\x63orrected_blob\x18\x03 \x01(\t\x12\x18\n\x10unannotated_blob\x18\x04 \x01(\t\x12\x11\n\tgold_only\x18\x05 \x03(\t\x12\x10\n\x08withheld\x18\x06 \x01(\x08\"~\n\tPastRound\x12%\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\x16.emenda.v1.ClosedBatch\x12\r\n\x05words\x18\x02 \x01(\x03\x12!\n\x06parsed\x18\x03 \x03(\x0b\x32\x11.emenda.v1.Parsed\x12\x10\n\x03las\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x06\n\x04_las\"A\n\nStopInputs\x12$\n\x06rounds\x18\x01 \x03(\x0b\x32\x14.emenda.v1.PastRound\x12\r\n\x05worth\x18\x02 \x01(\x01\"\xcf\x02\n\x0e\x41nalyseRequest\x12\'\n\x05start\x18\x01 \x01(\x0b\x32\x16.emenda.v1.StartInputsH\x00\x12)\n\x06scores\x18\x02 \x01(\x0b\x32\x17.emenda.v1.ScoresInputsH\x00\x12)\n\x06\x65rrors\x18\x03 \x01(\x0b\x32\x17.emenda.v1.ErrorsInputsH\x00\x12\x33\n\x0b\x63onsistency\x18\x04 \x01(\x0b\x32\x1c.emenda.v1.ConsistencyInputsH\x00\x12)\n\x06review\x18\x05 \x01(\x0b\x32\x17.emenda.v1.ReviewInputsH\x00\x12-\n\x08\x63overage\x18\x06 \x01(\x0b\x32\x19.emenda.v1.CoverageInputsH\x00\x12%\n\x04stop\x18\x07 \x01(\x0b\x32\x15.emenda.v1.StopInputsH\x00\x42\x08\n\x06inputs\"&\n\x0f\x41nalyseResponse\x12\x13\n\x0bresult_blob\x18\x01 \x01(\t2\xeb\x01\n\x11\x45valuationService\x12:\n\x05Score\x12\x17.emenda.v1.ScoreRequest\x1a\x18.emenda.v1.ScoreResponse\x12X\n\x0fRateCorrections\x12!.emenda.v1.RateCorrectionsRequest\x1a\".emenda.v1.RateCorrectionsResponse\x12@\n\x07\x41nalyse\x12\x19.emenda.v1.AnalyseRequest\x1a\x1a.emenda.v1.AnalyseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,20 +37,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCORERESPONSE_SCORESENTRY']._serialized_options = b'8\001'
   _globals['_RATECORRECTIONSRESPONSE_RATESENTRY']._loaded_options = None
   _globals['_RATECORRECTIONSRESPONSE_RATESENTRY']._serialized_options = b'8\001'
-  _globals['_FIGURES']._serialized_start=41
-  _globals['_FIGURES']._serialized_end=144
-  _globals['_SCOREREQUEST']._serialized_start=146
-  _globals['_SCOREREQUEST']._serialized_end=200
-  _globals['_SCORERESPONSE']._serialized_start=203
-  _globals['_SCORERESPONSE']._serialized_end=339
-  _globals['_SCORERESPONSE_SCORESENTRY']._serialized_start=274
-  _globals['_SCORERESPONSE_SCORESENTRY']._serialized_end=339
-  _globals['_RATECORRECTIONSREQUEST']._serialized_start=341
-  _globals['_RATECORRECTIONSREQUEST']._serialized_end=411
-  _globals['_RATECORRECTIONSRESPONSE']._serialized_start=414
-  _globals['_RATECORRECTIONSRESPONSE']._serialized_end=547
-  _globals['_RATECORRECTIONSRESPONSE_RATESENTRY']._serialized_start=503
-  _globals['_RATECORRECTIONSRESPONSE_RATESENTRY']._serialized_end=547
-  _globals['_EVALUATIONSERVICE']._serialized_start=550
-  _globals['_EVALUATIONSERVICE']._serialized_end=719
+  _globals['_FIGURES']._serialized_start=91
+  _globals['_FIGURES']._serialized_end=212
+  _globals['_SCOREREQUEST']._serialized_start=214
+  _globals['_SCOREREQUEST']._serialized_end=268
+  _globals['_SCORERESPONSE']._serialized_start=271
+  _globals['_SCORERESPONSE']._serialized_end=407
+  _globals['_SCORERESPONSE_SCORESENTRY']._serialized_start=342
+  _globals['_SCORERESPONSE_SCORESENTRY']._serialized_end=407
+  _globals['_RATECORRECTIONSREQUEST']._serialized_start=409
+  _globals['_RATECORRECTIONSREQUEST']._serialized_end=479
+  _globals['_RATECORRECTIONSRESPONSE']._serialized_start=482
+  _globals['_RATECORRECTIONSRESPONSE']._serialized_end=615
+  _globals['_RATECORRECTIONSRESPONSE_RATESENTRY']._serialized_start=571
+  _globals['_RATECORRECTIONSRESPONSE_RATESENTRY']._serialized_end=615
+  _globals['_PARSED']._serialized_start=617
+  _globals['_PARSED']._serialized_end=718
+  _globals['_TRIAL']._serialized_start=720
+  _globals['_TRIAL']._serialized_end=833
+  _globals['_STARTINPUTS']._serialized_start=836
+  _globals['_STARTINPUTS']._serialized_end=1055
+  _globals['_SCORESINPUTS']._serialized_start=1057
+  _globals['_SCORESINPUTS']._serialized_end=1122
+  _globals['_ERRORSINPUTS']._serialized_start=1125
+  _globals['_ERRORSINPUTS']._serialized_end=1254
+  _globals['_PATTERN']._serialized_start=1256
+  _globals['_PATTERN']._serialized_end=1297
+  _globals['_CONSISTENCYINPUTS']._serialized_start=1299
+  _globals['_CONSISTENCYINPUTS']._serialized_end=1382
+  _globals['_REVIEWINPUTS']._serialized_start=1384
+  _globals['_REVIEWINPUTS']._serialized_end=1488
+  _globals['_COVERAGEINPUTS']._serialized_start=1491
+  _globals['_COVERAGEINPUTS']._serialized_end=1635
+  _globals['_PASTROUND']._serialized_start=1637
+  _globals['_PASTROUND']._serialized_end=1763
+  _globals['_STOPINPUTS']._serialized_start=1765
+  _globals['_STOPINPUTS']._serialized_end=1830
+  _globals['_ANALYSEREQUEST']._serialized_start=1833
+  _globals['_ANALYSEREQUEST']._serialized_end=2168
+  _globals['_ANALYSERESPONSE']._serialized_start=2170
+  _globals['_ANALYSERESPONSE']._serialized_end=2208
+  _globals['_EVALUATIONSERVICE']._serialized_start=2211
+  _globals['_EVALUATIONSERVICE']._serialized_end=2446
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,8 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from emenda_common.stubs import corpus_pb2 as _corpus_pb2
+from emenda_common.stubs import evidence_pb2 as _evidence_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -28,12 +30,17 @@ class Figures(_message.Message):
     CORRECT_FIELD_NUMBER: _builtins.int
     GOLD_FIELD_NUMBER: _builtins.int
     SYSTEM_FIELD_NUMBER: _builtins.int
+    INTERVAL_FIELD_NUMBER: _builtins.int
     precision: _builtins.float
     recall: _builtins.float
     f1: _builtins.float
     correct: _builtins.int
     gold: _builtins.int
     system: _builtins.int
+    @_builtins.property
+    def interval(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The ends of F1's 95% bootstrap interval, if it was computed."""
+
     def __init__(
         self,
         *,
@@ -43,10 +50,11 @@ class Figures(_message.Message):
         correct: _builtins.int = ...,
         gold: _builtins.int = ...,
         system: _builtins.int = ...,
+        interval: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["correct", b"correct", "f1", b"f1", "gold", b"gold", "precision", b"precision", "recall", b"recall", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correct", b"correct", "f1", b"f1", "gold", b"gold", "interval", b"interval", "precision", b"precision", "recall", b"recall", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -181,3 +189,404 @@ class RateCorrectionsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RateCorrectionsResponse: _TypeAlias = RateCorrectionsResponse  # noqa: Y015
+
+@_typing.final
+class Parsed(_message.Message):
+    """A text as a model annotates it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    CONLLU_BLOBS_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_BLOBS_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    round: _builtins.int
+    """The round that trained the model, and the corrected words that it had. 0 for any other."""
+    words: _builtins.int
+    @_builtins.property
+    def conllu_blobs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One blob or, in a cross-validation, one for each fold: sentence i is in fold i modulo their
+        number.
+        """
+
+    @_builtins.property
+    def confidence_blobs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        conllu_blobs: _abc.Iterable[_builtins.str] | None = ...,
+        confidence_blobs: _abc.Iterable[_builtins.str] | None = ...,
+        round: _builtins.int = ...,
+        words: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence_blobs", b"confidence_blobs", "conllu_blobs", b"conllu_blobs", "model", b"model", "round", b"round", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Parsed: _TypeAlias = Parsed  # noqa: Y015
+
+@_typing.final
+class Trial(_message.Message):
+    """Models, and the right annotation of the text that they parsed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWERS_BLOB_FIELD_NUMBER: _builtins.int
+    SYSTEMS_FIELD_NUMBER: _builtins.int
+    CROSS_VALIDATED_FIELD_NUMBER: _builtins.int
+    TRAINING_BLOB_FIELD_NUMBER: _builtins.int
+    answers_blob: _builtins.str
+    cross_validated: _builtins.bool
+    """Whether the answers are the corrections, and not gold."""
+    training_blob: _builtins.str
+    """Otherwise, what the models learned from."""
+    @_builtins.property
+    def systems(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parsed]: ...
+    def __init__(
+        self,
+        *,
+        answers_blob: _builtins.str = ...,
+        systems: _abc.Iterable[Global___Parsed] | None = ...,
+        cross_validated: _builtins.bool = ...,
+        training_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_blob", b"answers_blob", "cross_validated", b"cross_validated", "systems", b"systems", "training_blob", b"training_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class StartInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    TEXT_BLOBS_FIELD_NUMBER: _builtins.int
+    TREEBANKS_FIELD_NUMBER: _builtins.int
+    ON_SAMPLE_FIELD_NUMBER: _builtins.int
+    GOLD_BLOB_FIELD_NUMBER: _builtins.int
+    ALONE_FIELD_NUMBER: _builtins.int
+    WITH_LEXICON_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    gold_blob: _builtins.str
+    @_builtins.property
+    def text_blobs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def treebanks(self) -> _containers.RepeatedCompositeFieldContainer[_corpus_pb2.Upload]: ...
+    @_builtins.property
+    def on_sample(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parsed]: ...
+    @_builtins.property
+    def alone(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parsed]: ...
+    @_builtins.property
+    def with_lexicon(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parsed]: ...
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        text_blobs: _abc.Iterable[_builtins.str] | None = ...,
+        treebanks: _abc.Iterable[_corpus_pb2.Upload] | None = ...,
+        on_sample: _abc.Iterable[Global___Parsed] | None = ...,
+        gold_blob: _builtins.str = ...,
+        alone: _abc.Iterable[Global___Parsed] | None = ...,
+        with_lexicon: _abc.Iterable[Global___Parsed] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alone", b"alone", "corpus", b"corpus", "gold_blob", b"gold_blob", "on_sample", b"on_sample", "text_blobs", b"text_blobs", "treebanks", b"treebanks", "with_lexicon", b"with_lexicon"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartInputs: _TypeAlias = StartInputs  # noqa: Y015
+
+@_typing.final
+class ScoresInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIAL_FIELD_NUMBER: _builtins.int
+    SUBJECTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def trial(self) -> Global___Trial: ...
+    @_builtins.property
+    def subjects(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The two systems to test against each other, or the one to report on."""
+
+    def __init__(
+        self,
+        *,
+        trial: Global___Trial | None = ...,
+        subjects: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["trial", b"trial"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["subjects", b"subjects", "trial", b"trial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoresInputs: _TypeAlias = ScoresInputs  # noqa: Y015
+
+@_typing.final
+class ErrorsInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIAL_FIELD_NUMBER: _builtins.int
+    WORD_LISTS_FIELD_NUMBER: _builtins.int
+    CONSTRUCTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def trial(self) -> Global___Trial:
+        """About its last system."""
+
+    @_builtins.property
+    def word_lists(self) -> _containers.RepeatedCompositeFieldContainer[_corpus_pb2.Upload]:
+        """Each with its label for a name."""
+
+    @_builtins.property
+    def constructions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pattern]: ...
+    def __init__(
+        self,
+        *,
+        trial: Global___Trial | None = ...,
+        word_lists: _abc.Iterable[_corpus_pb2.Upload] | None = ...,
+        constructions: _abc.Iterable[Global___Pattern] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["trial", b"trial"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constructions", b"constructions", "trial", b"trial", "word_lists", b"word_lists"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ErrorsInputs: _TypeAlias = ErrorsInputs  # noqa: Y015
+
+@_typing.final
+class Pattern(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    request: _builtins.str
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        request: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pattern: _TypeAlias = Pattern  # noqa: Y015
+
+@_typing.final
+class ConsistencyInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    GOLD_BLOB_FIELD_NUMBER: _builtins.int
+    gold_blob: _builtins.str
+    @_builtins.property
+    def corrections(self) -> _evidence_pb2.Corrections: ...
+    def __init__(
+        self,
+        *,
+        corrections: _evidence_pb2.Corrections | None = ...,
+        gold_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "gold_blob", b"gold_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConsistencyInputs: _TypeAlias = ConsistencyInputs  # noqa: Y015
+
+@_typing.final
+class ReviewInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    CROSS_VALIDATION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def corrections(self) -> _evidence_pb2.Corrections: ...
+    @_builtins.property
+    def cross_validation(self) -> Global___Parsed: ...
+    def __init__(
+        self,
+        *,
+        corrections: _evidence_pb2.Corrections | None = ...,
+        cross_validation: Global___Parsed | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "cross_validation", b"cross_validation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "cross_validation", b"cross_validation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewInputs: _TypeAlias = ReviewInputs  # noqa: Y015
+
+@_typing.final
+class CoverageInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEXICON_BLOB_FIELD_NUMBER: _builtins.int
+    GOLD_BLOB_FIELD_NUMBER: _builtins.int
+    CORRECTED_BLOB_FIELD_NUMBER: _builtins.int
+    UNANNOTATED_BLOB_FIELD_NUMBER: _builtins.int
+    GOLD_ONLY_FIELD_NUMBER: _builtins.int
+    WITHHELD_FIELD_NUMBER: _builtins.int
+    lexicon_blob: _builtins.str
+    gold_blob: _builtins.str
+    corrected_blob: _builtins.str
+    unannotated_blob: _builtins.str
+    withheld: _builtins.bool
+    @_builtins.property
+    def gold_only(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        lexicon_blob: _builtins.str = ...,
+        gold_blob: _builtins.str = ...,
+        corrected_blob: _builtins.str = ...,
+        unannotated_blob: _builtins.str = ...,
+        gold_only: _abc.Iterable[_builtins.str] | None = ...,
+        withheld: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected_blob", b"corrected_blob", "gold_blob", b"gold_blob", "gold_only", b"gold_only", "lexicon_blob", b"lexicon_blob", "unannotated_blob", b"unannotated_blob", "withheld", b"withheld"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CoverageInputs: _TypeAlias = CoverageInputs  # noqa: Y015
+
+@_typing.final
+class PastRound(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BATCH_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    PARSED_FIELD_NUMBER: _builtins.int
+    LAS_FIELD_NUMBER: _builtins.int
+    words: _builtins.int
+    las: _builtins.float
+    @_builtins.property
+    def batch(self) -> _evidence_pb2.ClosedBatch: ...
+    @_builtins.property
+    def parsed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parsed]:
+        """The batch, by the models of the rounds before."""
+
+    def __init__(
+        self,
+        *,
+        batch: _evidence_pb2.ClosedBatch | None = ...,
+        words: _builtins.int = ...,
+        parsed: _abc.Iterable[Global___Parsed] | None = ...,
+        las: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_las", b"_las", "batch", b"batch", "las", b"las"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_las", b"_las", "batch", b"batch", "las", b"las", "parsed", b"parsed", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__las: _TypeAlias = _typing.Literal["las"]  # noqa: Y015
+    _WhichOneofArgType__las: _TypeAlias = _typing.Literal["_las", b"_las"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__las) -> _WhichOneofReturnType__las | None: ...
+
+Global___PastRound: _TypeAlias = PastRound  # noqa: Y015
+
+@_typing.final
+class StopInputs(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    WORTH_FIELD_NUMBER: _builtins.int
+    worth: _builtins.float
+    """Points for 1,000 words."""
+    @_builtins.property
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastRound]: ...
+    def __init__(
+        self,
+        *,
+        rounds: _abc.Iterable[Global___PastRound] | None = ...,
+        worth: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds", "worth", b"worth"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopInputs: _TypeAlias = StopInputs  # noqa: Y015
+
+@_typing.final
+class AnalyseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    CONSISTENCY_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def start(self) -> Global___StartInputs: ...
+    @_builtins.property
+    def scores(self) -> Global___ScoresInputs: ...
+    @_builtins.property
+    def errors(self) -> Global___ErrorsInputs: ...
+    @_builtins.property
+    def consistency(self) -> Global___ConsistencyInputs: ...
+    @_builtins.property
+    def review(self) -> Global___ReviewInputs: ...
+    @_builtins.property
+    def coverage(self) -> Global___CoverageInputs: ...
+    @_builtins.property
+    def stop(self) -> Global___StopInputs: ...
+    def __init__(
+        self,
+        *,
+        start: Global___StartInputs | None = ...,
+        scores: Global___ScoresInputs | None = ...,
+        errors: Global___ErrorsInputs | None = ...,
+        consistency: Global___ConsistencyInputs | None = ...,
+        review: Global___ReviewInputs | None = ...,
+        coverage: Global___CoverageInputs | None = ...,
+        stop: Global___StopInputs | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["consistency", b"consistency", "coverage", b"coverage", "errors", b"errors", "inputs", b"inputs", "review", b"review", "scores", b"scores", "start", b"start", "stop", b"stop"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["consistency", b"consistency", "coverage", b"coverage", "errors", b"errors", "inputs", b"inputs", "review", b"review", "scores", b"scores", "start", b"start", "stop", b"stop"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_inputs: _TypeAlias = _typing.Literal["start", "scores", "errors", "consistency", "review", "coverage", "stop"]  # noqa: Y015
+    _WhichOneofArgType_inputs: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_inputs) -> _WhichOneofReturnType_inputs | None: ...
+
+Global___AnalyseRequest: _TypeAlias = AnalyseRequest  # noqa: Y015
+
+@_typing.final
+class AnalyseResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_BLOB_FIELD_NUMBER: _builtins.int
+    result_blob: _builtins.str
+    """A transfer that holds the JSON which docs/analyses.md describes."""
+    def __init__(
+        self,
+        *,
+        result_blob: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result_blob", b"result_blob"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalyseResponse: _TypeAlias = AnalyseResponse  # noqa: Y015

@@ -45,6 +45,11 @@ class EvaluationServiceStub:
                 request_serializer=emenda_dot_v1_dot_evaluation__pb2.RateCorrectionsRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_evaluation__pb2.RateCorrectionsResponse.FromString,
                 _registered_method=True)
+        self.Analyse = channel.unary_unary(
+                '/emenda.v1.EvaluationService/Analyse',
+                request_serializer=emenda_dot_v1_dot_evaluation__pb2.AnalyseRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_evaluation__pb2.AnalyseResponse.FromString,
+                _registered_method=True)
 
 
 class EvaluationServiceServicer:
@@ -65,6 +70,13 @@ class EvaluationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Analyse(self, request, context):
+        """Carries one analysis out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EvaluationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +89,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.RateCorrections,
                     request_deserializer=emenda_dot_v1_dot_evaluation__pb2.RateCorrectionsRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_evaluation__pb2.RateCorrectionsResponse.SerializeToString,
+            ),
+            'Analyse': grpc.unary_unary_rpc_method_handler(
+                    servicer.Analyse,
+                    request_deserializer=emenda_dot_v1_dot_evaluation__pb2.AnalyseRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_evaluation__pb2.AnalyseResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class EvaluationService:
             '/emenda.v1.EvaluationService/RateCorrections',
             emenda_dot_v1_dot_evaluation__pb2.RateCorrectionsRequest.SerializeToString,
             emenda_dot_v1_dot_evaluation__pb2.RateCorrectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Analyse(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.EvaluationService/Analyse',
+            emenda_dot_v1_dot_evaluation__pb2.AnalyseRequest.SerializeToString,
+            emenda_dot_v1_dot_evaluation__pb2.AnalyseResponse.FromString,
             options,
             channel_credentials,
             insecure,

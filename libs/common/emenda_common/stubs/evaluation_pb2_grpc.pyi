@@ -37,6 +37,8 @@ class EvaluationServiceStub:
     """Gives the CoNLL 2018 metrics."""
     RateCorrections: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.RateCorrectionsRequest, _evaluation_pb2.RateCorrectionsResponse]
     """Gives the share of words that the annotator changed."""
+    Analyse: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.AnalyseRequest, _evaluation_pb2.AnalyseResponse]
+    """Carries one analysis out."""
 
 @_typing.type_check_only
 class EvaluationServiceAsyncStub(EvaluationServiceStub):
@@ -47,6 +49,8 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     """Gives the CoNLL 2018 metrics."""
     RateCorrections: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.RateCorrectionsRequest, _evaluation_pb2.RateCorrectionsResponse]  # type: ignore[assignment]
     """Gives the share of words that the annotator changed."""
+    Analyse: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.AnalyseRequest, _evaluation_pb2.AnalyseResponse]  # type: ignore[assignment]
+    """Carries one analysis out."""
 
 class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
     """Compares annotations. Keeps no records."""
@@ -66,5 +70,13 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_evaluation_pb2.RateCorrectionsResponse, _abc.Awaitable[_evaluation_pb2.RateCorrectionsResponse]]:
         """Gives the share of words that the annotator changed."""
+
+    @_abc_1.abstractmethod
+    def Analyse(
+        self,
+        request: _evaluation_pb2.AnalyseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluation_pb2.AnalyseResponse, _abc.Awaitable[_evaluation_pb2.AnalyseResponse]]:
+        """Carries one analysis out."""
 
 def add_EvaluationServiceServicer_to_server(servicer: EvaluationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

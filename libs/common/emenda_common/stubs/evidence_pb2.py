@@ -22,19 +22,32 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x65menda/v1/evidence.proto\x12\temenda.v1\"*\n\x18\x46indGoldOnlyFormsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"*\n\x19\x46indGoldOnlyFormsResponse\x12\r\n\x05\x66orms\x18\x01 \x03(\t2q\n\x0f\x45videnceService\x12^\n\x11\x46indGoldOnlyForms\x12#.emenda.v1.FindGoldOnlyFormsRequest\x1a$.emenda.v1.FindGoldOnlyFormsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x65menda/v1/evidence.proto\x12\temenda.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"*\n\x18\x46indGoldOnlyFormsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"*\n\x19\x46indGoldOnlyFormsResponse\x12\r\n\x05\x66orms\x18\x01 \x03(\t\"U\n\x18GatherCorrectionsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x84\x01\n\x0b\x43losedBatch\x12\r\n\x05round\x18\x01 \x01(\x05\x12\x12\n\nshown_blob\x18\x02 \x01(\t\x12\x18\n\x10\x63orrections_blob\x18\x03 \x01(\t\x12\x0e\n\x06\x63hosen\x18\x04 \x03(\t\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\x12\x17\n\x0ftimed_sentences\x18\x06 \x01(\x05\"Y\n\x0b\x43orrections\x12\x13\n\x0b\x63onllu_blob\x18\x01 \x01(\t\x12\x0f\n\x07sources\x18\x02 \x03(\t\x12\x11\n\tsource_of\x18\x03 \x03(\x05\x12\x11\n\trechecked\x18\x04 \x03(\t\"q\n\x19GatherCorrectionsResponse\x12+\n\x0b\x63orrections\x18\x01 \x01(\x0b\x32\x16.emenda.v1.Corrections\x12\'\n\x07\x62\x61tches\x18\x02 \x03(\x0b\x32\x16.emenda.v1.ClosedBatch\"G\n\x11SampleTextRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x01(\x05\x12\x13\n\x0bunannotated\x18\x03 \x01(\x08\"<\n\x12SampleTextResponse\x12\x13\n\x0b\x63onllu_blob\x18\x01 \x01(\t\x12\x11\n\tsentences\x18\x02 \x01(\x05\x32\x9c\x02\n\x0f\x45videnceService\x12^\n\x11\x46indGoldOnlyForms\x12#.emenda.v1.FindGoldOnlyFormsRequest\x1a$.emenda.v1.FindGoldOnlyFormsResponse\x12^\n\x11GatherCorrections\x12#.emenda.v1.GatherCorrectionsRequest\x1a$.emenda.v1.GatherCorrectionsResponse\x12I\n\nSampleText\x12\x1c.emenda.v1.SampleTextRequest\x1a\x1d.emenda.v1.SampleTextResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'emenda_common.stubs.evidence_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FINDGOLDONLYFORMSREQUEST']._serialized_start=39
-  _globals['_FINDGOLDONLYFORMSREQUEST']._serialized_end=81
-  _globals['_FINDGOLDONLYFORMSRESPONSE']._serialized_start=83
-  _globals['_FINDGOLDONLYFORMSRESPONSE']._serialized_end=125
-  _globals['_EVIDENCESERVICE']._serialized_start=127
-  _globals['_EVIDENCESERVICE']._serialized_end=240
+  _globals['_FINDGOLDONLYFORMSREQUEST']._serialized_start=72
+  _globals['_FINDGOLDONLYFORMSREQUEST']._serialized_end=114
+  _globals['_FINDGOLDONLYFORMSRESPONSE']._serialized_start=116
+  _globals['_FINDGOLDONLYFORMSRESPONSE']._serialized_end=158
+  _globals['_GATHERCORRECTIONSREQUEST']._serialized_start=160
+  _globals['_GATHERCORRECTIONSREQUEST']._serialized_end=245
+  _globals['_CLOSEDBATCH']._serialized_start=248
+  _globals['_CLOSEDBATCH']._serialized_end=380
+  _globals['_CORRECTIONS']._serialized_start=382
+  _globals['_CORRECTIONS']._serialized_end=471
+  _globals['_GATHERCORRECTIONSRESPONSE']._serialized_start=473
+  _globals['_GATHERCORRECTIONSRESPONSE']._serialized_end=586
+  _globals['_SAMPLETEXTREQUEST']._serialized_start=588
+  _globals['_SAMPLETEXTREQUEST']._serialized_end=659
+  _globals['_SAMPLETEXTRESPONSE']._serialized_start=661
+  _globals['_SAMPLETEXTRESPONSE']._serialized_end=721
+  _globals['_EVIDENCESERVICE']._serialized_start=724
+  _globals['_EVIDENCESERVICE']._serialized_end=1008
 # @@protoc_insertion_point(module_scope)

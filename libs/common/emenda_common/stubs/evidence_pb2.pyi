@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -58,3 +59,179 @@ class FindGoldOnlyFormsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FindGoldOnlyFormsResponse: _TypeAlias = FindGoldOnlyFormsResponse  # noqa: Y015
+
+@_typing.final
+class GatherCorrectionsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    SINCE_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    @_builtins.property
+    def since(self) -> _timestamp_pb2.Timestamp:
+        """From when a second look at a sentence counts as rechecking it."""
+
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        since: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["since", b"since"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "since", b"since"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GatherCorrectionsRequest: _TypeAlias = GatherCorrectionsRequest  # noqa: Y015
+
+@_typing.final
+class ClosedBatch(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: _builtins.int
+    SHOWN_BLOB_FIELD_NUMBER: _builtins.int
+    CORRECTIONS_BLOB_FIELD_NUMBER: _builtins.int
+    CHOSEN_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    TIMED_SENTENCES_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    shown_blob: _builtins.str
+    """Its corrected sentences at closing, as they were shown and as they were corrected."""
+    corrections_blob: _builtins.str
+    seconds: _builtins.float
+    """The active time in the editor, and the sentences that it was spent on."""
+    timed_sentences: _builtins.int
+    @_builtins.property
+    def chosen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The IDs of those that a strategy picked."""
+
+    def __init__(
+        self,
+        *,
+        round: _builtins.int = ...,
+        shown_blob: _builtins.str = ...,
+        corrections_blob: _builtins.str = ...,
+        chosen: _abc.Iterable[_builtins.str] | None = ...,
+        seconds: _builtins.float = ...,
+        timed_sentences: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "corrections_blob", b"corrections_blob", "round", b"round", "seconds", b"seconds", "shown_blob", b"shown_blob", "timed_sentences", b"timed_sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClosedBatch: _TypeAlias = ClosedBatch  # noqa: Y015
+
+@_typing.final
+class Corrections(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONLLU_BLOB_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    SOURCE_OF_FIELD_NUMBER: _builtins.int
+    RECHECKED_FIELD_NUMBER: _builtins.int
+    conllu_blob: _builtins.str
+    """A transfer, in the order of import."""
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In the order of annotation: the files that were imported as corrected, and then the rounds."""
+
+    @_builtins.property
+    def source_of(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each sentence, its place in `sources`."""
+
+    @_builtins.property
+    def rechecked(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The IDs of those that were accepted again in the editor."""
+
+    def __init__(
+        self,
+        *,
+        conllu_blob: _builtins.str = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        source_of: _abc.Iterable[_builtins.int] | None = ...,
+        rechecked: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "rechecked", b"rechecked", "source_of", b"source_of", "sources", b"sources"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Corrections: _TypeAlias = Corrections  # noqa: Y015
+
+@_typing.final
+class GatherCorrectionsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    BATCHES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def corrections(self) -> Global___Corrections: ...
+    @_builtins.property
+    def batches(self) -> _containers.RepeatedCompositeFieldContainer[Global___ClosedBatch]: ...
+    def __init__(
+        self,
+        *,
+        corrections: Global___Corrections | None = ...,
+        batches: _abc.Iterable[Global___ClosedBatch] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "corrections", b"corrections"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GatherCorrectionsResponse: _TypeAlias = GatherCorrectionsResponse  # noqa: Y015
+
+@_typing.final
+class SampleTextRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    UNANNOTATED_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    words: _builtins.int
+    """About how many."""
+    unannotated: _builtins.bool
+    """Only unannotated sentences, as they are. Otherwise any, with nothing but their forms."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        words: _builtins.int = ...,
+        unannotated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "unannotated", b"unannotated", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SampleTextRequest: _TypeAlias = SampleTextRequest  # noqa: Y015
+
+@_typing.final
+class SampleTextResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONLLU_BLOB_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    conllu_blob: _builtins.str
+    """A transfer."""
+    sentences: _builtins.int
+    def __init__(
+        self,
+        *,
+        conllu_blob: _builtins.str = ...,
+        sentences: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conllu_blob", b"conllu_blob", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SampleTextResponse: _TypeAlias = SampleTextResponse  # noqa: Y015

@@ -40,6 +40,16 @@ class EvidenceServiceStub:
                 request_serializer=emenda_dot_v1_dot_evidence__pb2.FindGoldOnlyFormsRequest.SerializeToString,
                 response_deserializer=emenda_dot_v1_dot_evidence__pb2.FindGoldOnlyFormsResponse.FromString,
                 _registered_method=True)
+        self.GatherCorrections = channel.unary_unary(
+                '/emenda.v1.EvidenceService/GatherCorrections',
+                request_serializer=emenda_dot_v1_dot_evidence__pb2.GatherCorrectionsRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_evidence__pb2.GatherCorrectionsResponse.FromString,
+                _registered_method=True)
+        self.SampleText = channel.unary_unary(
+                '/emenda.v1.EvidenceService/SampleText',
+                request_serializer=emenda_dot_v1_dot_evidence__pb2.SampleTextRequest.SerializeToString,
+                response_deserializer=emenda_dot_v1_dot_evidence__pb2.SampleTextResponse.FromString,
+                _registered_method=True)
 
 
 class EvidenceServiceServicer:
@@ -53,6 +63,20 @@ class EvidenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GatherCorrections(self, request, context):
+        """Gives a corpus's corrections and batches as they stand at one moment.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SampleText(self, request, context):
+        """Takes sentences from all over the corpus outside gold. The same text gives the same sample.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EvidenceServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_EvidenceServiceServicer_to_server(servicer, server):
                     servicer.FindGoldOnlyForms,
                     request_deserializer=emenda_dot_v1_dot_evidence__pb2.FindGoldOnlyFormsRequest.FromString,
                     response_serializer=emenda_dot_v1_dot_evidence__pb2.FindGoldOnlyFormsResponse.SerializeToString,
+            ),
+            'GatherCorrections': grpc.unary_unary_rpc_method_handler(
+                    servicer.GatherCorrections,
+                    request_deserializer=emenda_dot_v1_dot_evidence__pb2.GatherCorrectionsRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_evidence__pb2.GatherCorrectionsResponse.SerializeToString,
+            ),
+            'SampleText': grpc.unary_unary_rpc_method_handler(
+                    servicer.SampleText,
+                    request_deserializer=emenda_dot_v1_dot_evidence__pb2.SampleTextRequest.FromString,
+                    response_serializer=emenda_dot_v1_dot_evidence__pb2.SampleTextResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class EvidenceService:
             '/emenda.v1.EvidenceService/FindGoldOnlyForms',
             emenda_dot_v1_dot_evidence__pb2.FindGoldOnlyFormsRequest.SerializeToString,
             emenda_dot_v1_dot_evidence__pb2.FindGoldOnlyFormsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GatherCorrections(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.EvidenceService/GatherCorrections',
+            emenda_dot_v1_dot_evidence__pb2.GatherCorrectionsRequest.SerializeToString,
+            emenda_dot_v1_dot_evidence__pb2.GatherCorrectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SampleText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/emenda.v1.EvidenceService/SampleText',
+            emenda_dot_v1_dot_evidence__pb2.SampleTextRequest.SerializeToString,
+            emenda_dot_v1_dot_evidence__pb2.SampleTextResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class EvidenceServiceStub:
     def __new__(cls, channel: _aio.Channel) -> EvidenceServiceAsyncStub: ...
     FindGoldOnlyForms: _grpc.UnaryUnaryMultiCallable[_evidence_pb2.FindGoldOnlyFormsRequest, _evidence_pb2.FindGoldOnlyFormsResponse]
     """Gives the forms that stand in gold and nowhere else in the corpus."""
+    GatherCorrections: _grpc.UnaryUnaryMultiCallable[_evidence_pb2.GatherCorrectionsRequest, _evidence_pb2.GatherCorrectionsResponse]
+    """Gives a corpus's corrections and batches as they stand at one moment."""
+    SampleText: _grpc.UnaryUnaryMultiCallable[_evidence_pb2.SampleTextRequest, _evidence_pb2.SampleTextResponse]
+    """Takes sentences from all over the corpus outside gold. The same text gives the same sample."""
 
 @_typing.type_check_only
 class EvidenceServiceAsyncStub(EvidenceServiceStub):
@@ -43,6 +47,10 @@ class EvidenceServiceAsyncStub(EvidenceServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     FindGoldOnlyForms: _aio.UnaryUnaryMultiCallable[_evidence_pb2.FindGoldOnlyFormsRequest, _evidence_pb2.FindGoldOnlyFormsResponse]  # type: ignore[assignment]
     """Gives the forms that stand in gold and nowhere else in the corpus."""
+    GatherCorrections: _aio.UnaryUnaryMultiCallable[_evidence_pb2.GatherCorrectionsRequest, _evidence_pb2.GatherCorrectionsResponse]  # type: ignore[assignment]
+    """Gives a corpus's corrections and batches as they stand at one moment."""
+    SampleText: _aio.UnaryUnaryMultiCallable[_evidence_pb2.SampleTextRequest, _evidence_pb2.SampleTextResponse]  # type: ignore[assignment]
+    """Takes sentences from all over the corpus outside gold. The same text gives the same sample."""
 
 class EvidenceServiceServicer(metaclass=_abc_1.ABCMeta):
     """What evaluations and analyses need to know of a corpus. The corpus service serves it."""
@@ -54,5 +62,21 @@ class EvidenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_evidence_pb2.FindGoldOnlyFormsResponse, _abc.Awaitable[_evidence_pb2.FindGoldOnlyFormsResponse]]:
         """Gives the forms that stand in gold and nowhere else in the corpus."""
+
+    @_abc_1.abstractmethod
+    def GatherCorrections(
+        self,
+        request: _evidence_pb2.GatherCorrectionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evidence_pb2.GatherCorrectionsResponse, _abc.Awaitable[_evidence_pb2.GatherCorrectionsResponse]]:
+        """Gives a corpus's corrections and batches as they stand at one moment."""
+
+    @_abc_1.abstractmethod
+    def SampleText(
+        self,
+        request: _evidence_pb2.SampleTextRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evidence_pb2.SampleTextResponse, _abc.Awaitable[_evidence_pb2.SampleTextResponse]]:
+        """Takes sentences from all over the corpus outside gold. The same text gives the same sample."""
 
 def add_EvidenceServiceServicer_to_server(servicer: EvidenceServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

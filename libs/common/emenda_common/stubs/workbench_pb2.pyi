@@ -169,10 +169,15 @@ class ListQueueRequest(_message.Message):
     ANNOTATOR_FIELD_NUMBER: _builtins.int
     QUEUE_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
+    SENT_IDS_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     annotator: _builtins.str
     queue: _builtins.str
     offset: _builtins.int
+    @_builtins.property
+    def sent_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The sentences of the queue "listed"."""
+
     def __init__(
         self,
         *,
@@ -180,10 +185,11 @@ class ListQueueRequest(_message.Message):
         annotator: _builtins.str = ...,
         queue: _builtins.str = ...,
         offset: _builtins.int = ...,
+        sent_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "offset", b"offset", "queue", b"queue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotator", b"annotator", "corpus", b"corpus", "offset", b"offset", "queue", b"queue", "sent_ids", b"sent_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,6 +7,7 @@ import { countActiveTime } from "./clock.js";
 import { keyOf, run, showCommands } from "./commands.js";
 import { Corpus } from "./corpus.js";
 import { Editor, PASSES } from "./editor.js";
+import { Listed } from "./listed.js";
 import { followMouse } from "./mouse.js";
 import { drawHeading, drawProgress, drawSaves } from "./notices.js";
 import { Queue } from "./queue.js";
@@ -20,7 +21,10 @@ const asked = new URLSearchParams(location.search);
 const outbox = new Outbox(user);
 const adjudicating = asked.get("queue") === "disputed";
 const corpus = new Corpus(name, outbox, { mayEdit: mayEdit === "true", adjudicating });
-const queue = new Queue(corpus, asked.get("queue") ?? "");
+const queue =
+  asked.get("queue") === "listed"
+    ? new Listed(corpus, location.hash.slice(1))
+    : new Queue(corpus, asked.get("queue") ?? "");
 const editor = new Editor(corpus, queue, user);
 /** @type {Set<string>} */
 const conflicts = new Set();

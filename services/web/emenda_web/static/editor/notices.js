@@ -78,15 +78,12 @@ export function drawReadings(editor) {
 
 /** @param {Editor} editor */
 export function drawProgress({ queue }) {
-  const finished = queue.list.filter(
-    ({ state }) => ["done", "read"].includes(state) || (state === "morphology" && queue.morphology),
-  );
   const whole = queue.total > 0 && queue.list.length >= queue.total;
   show(
     "progress",
-    whole && h("progress", { max: queue.total, value: finished.length, "aria-hidden": "true" }),
+    whole && h("progress", { max: queue.total, value: queue.passed, "aria-hidden": "true" }),
     queue.name &&
-      (whole ? `${finished.length} of ${queue.total} done` : counted(queue.total, "sentence")),
+      (whole ? `${queue.passed} of ${queue.total} done` : counted(queue.total, "sentence")),
   );
 }
 

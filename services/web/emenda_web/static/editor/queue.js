@@ -28,6 +28,8 @@ export class Queue {
   constructor(corpus, name) {
     this.corpus = corpus;
     this.name = name;
+    /** Whether the server shares its sentences out among the annotators. */
+    this.shared = Boolean(name) && corpus.mayEdit;
     this.path = `queues/${encodeURIComponent(name)}`;
   }
 
@@ -42,6 +44,12 @@ export class Queue {
       if (!page.sentences.length || list.length >= Math.min(wanted, page.total)) break;
     }
     this.list = list;
+  }
+
+  /** How many of the list are behind the person. */
+  get passed() {
+    const finished = this.morphology ? ["done", "read", "morphology"] : ["done", "read"];
+    return this.list.filter(({ state }) => finished.includes(state)).length;
   }
 
   /** @param {Standing} standing */
@@ -94,7 +102,7 @@ export class Queue {
   /** Let go of what is held, for others or because the order has changed. */
   release() {
     this.#ahead = [];
-    if (!this.name || !this.corpus.mayEdit) return;
+    if (!this.shared) return;
     const letting = () =>
       this.corpus.post(`${this.path}/takings`, { count: 0 }, { keepalive: true });
     this.#filling = letting().catch(() => {});
@@ -107,7 +115,7 @@ export class Queue {
   }
 
   async #take() {
-    if (!this.name || !this.corpus.mayEdit) return;
+    if (!this.shared) return;
     const { morphology } = this;
     const taken = await this.corpus.post(`${this.path}/takings`, {
       count: AHEAD - this.#ahead.length,

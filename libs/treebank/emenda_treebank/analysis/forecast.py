@@ -1,0 +1,62 @@
+"""What more annotation would buy, from how earlier models fare on later batches.
+
+Errors are taken to fall as a power of the corrected words. A batch is new to every model before it,
+so those can be compared on the same sentences, and how hard the batch is cancels out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emenda_treebank.bootstrap import middle, resampled_sums
+
+_RESAMPLES = 2000
+_EXPONENTS = np.linspace(-1, 2, 601)
+
+Floats = NDArray[np.float64]
+
+
+class Trial(NamedTuple):
+    """One batch's sentences, parsed by the first few of the models."""
+
+    words: Floats
+    """[sentence]"""
+    errors: Floats
+    """[sentence, model]"""
+
+
+class Curve(NamedTuple):
+    """Each array has the estimate first, and then its resamples."""
+
+    words: int
+    error: Floats
+    """The share of words that a model trained on `words` gets wrong."""
+    exponent: Floats
+
+    def gain(self, more_words: float) -> Floats:
+        gain: Floats = self.error * (1 - (1 + more_words / self.words) ** -self.exponent)
+        return gain
+
+
+def fit_curve(trials: list[Trial], trained_on: list[int], words: int) -> Curve:
+    """Poisson regression on the log of each model's `trained_on`, with a level for each batch."""
+    logs = np.log(np.array(trained_on) / words)
+    fall = np.exp(-np.outer(_EXPONENTS, logs))  # [exponent, model]
+    units = np.zeros((sum(len(each.words) for each in trials), len(trials), 1 + len(logs)))
+    start = 0
+    for at, trial in enumerate(trials):
+        end, models = start + len(trial.words), trial.errors.shape[1]
+        units[start:end, at, : 1 + models] = np.column_stack([trial.words, trial.errors])
+        start = end
+    sums = np.concatenate([units.sum(0)[None], resampled_sums(units, _RESAMPLES)])
+    sizes, errors = sums[..., 0], sums[..., 1:]  # [sample, batch] and [sample, batch, model]
+    expected = np.stack([fall[:, : each.errors.shape[1]].sum(1) for each in trials])
+    likelihood = -np.outer(errors.sum(1) @ logs, _EXPONENTS) - errors.sum(2) @ np.log(expected)
+    best = likelihood.argmax(1)
+    error = errors.sum((1, 2)) / (sizes * expected.T[best]).sum(1)
+    return Curve(words, np.minimum(error, 1), _EXPONENTS[best])
+
+
+def estimate(samples: Floats) -> tuple[float, list[float]]:
+    return float(samples[0]), middle(samples[1:]).tolist()
