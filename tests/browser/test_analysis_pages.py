@@ -49,7 +49,6 @@ def test_a_number_leads_to_its_sentences_and_on_to_the_editor(window, laptop, co
     saved(page)
     page.reload()
     expect(page.locator("#progress")).to_have_text(f"1 of {2 + len(rest)} done")
-    assert len(laptop.client.history(corpus, first)) == 2
 
 
 def test_a_manager_cross_validates_and_the_queue_appears(window, laptop, name):
@@ -62,6 +61,10 @@ def test_a_manager_cross_validates_and_the_queue_appears(window, laptop, name):
     first = page.locator("#review-queue tbody a").first.inner_text()
     page.get_by_role("button", name="Go through these in the editor").click()
     page.wait_for_url(f"**sentence={first}*")
+    press(page, "Enter")
+    saved(page)
+    queue = laptop.client.analyses.get(name, "review")["tables"]["queue"]["rows"]
+    assert first not in [row["sent_id"] for row in queue]
 
 
 def test_the_report_works_as_a_file_and_asks_for_nothing(window, laptop, corpus, tmp_path):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import UTC
 from pathlib import PurePath
 
-from sqlalchemy import exists, func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
 from emenda_common.blobs import BlobStore
 from emenda_common.database import Database
@@ -13,13 +13,13 @@ from emenda_common.rpc_server import Context
 from emenda_common.stubs import evidence_pb2 as pb
 from emenda_common.stubs.evidence_pb2_grpc import EvidenceServiceServicer
 from emenda_common.stubs.workbench_pb2 import Effort
+from emenda_corpus import rechecks
 from emenda_corpus.batches import IS_DRAWN
 from emenda_corpus.corpora import find_corpus
 from emenda_corpus.exports import ACCEPTED, IS_ACCEPTED, export
 from emenda_corpus.progress import effort_by_round
 from emenda_corpus.tables import (
     CORRECTED,
-    DONE,
     GOLD,
     IN_ORDER,
     IN_POOL,
@@ -31,17 +31,6 @@ from emenda_corpus.tables import (
     SentenceRow,
 )
 from emenda_treebank.sentence import Sentence, forms_in
-
-_CORRECTED = select(SentenceRow.sent_id).where(SentenceRow.status == CORRECTED)
-_EARLIER = aliased(RevisionRow)
-_WAS_DONE_BEFORE = exists().where(
-    _EARLIER.corpus == RevisionRow.corpus,
-    _EARLIER.sentence == RevisionRow.sentence,
-    _EARLIER.number < RevisionRow.number,
-    _EARLIER.kind == DONE,
-    ~_EARLIER.aside,
-    _EARLIER.stint.is_distinct_from(RevisionRow.stint),
-)
 
 
 class Evidence(EvidenceServiceServicer):
@@ -73,13 +62,8 @@ class Evidence(EvidenceServiceServicer):
             corrections = _sources(session, corpus)
             corrections.conllu_blob = blob
             if request.HasField("since"):
-                again = _CORRECTED.join(RevisionRow, IS_ACCEPTED).where(
-                    SentenceRow.corpus == corpus,
-                    RevisionRow.stint.is_not(None),
-                    RevisionRow.created_at > request.since.ToDatetime(UTC),
-                    _WAS_DONE_BEFORE,
-                )
-                corrections.rechecked.extend(session.scalars(again))
+                since = request.since.ToDatetime(UTC)
+                corrections.rechecked.extend(rechecks.since(session, corpus, since))
             return pb.GatherCorrectionsResponse(
                 corrections=corrections, batches=_closed_batches(session, corpus)
             )
@@ -103,8 +87,8 @@ def _sources(session: Session, corpus: str) -> pb.Corrections:
     files = dict(
         session.execute(select(FileRow.number, FileRow.name).filter_by(corpus=corpus)).all()
     )
-    query = _CORRECTED.with_only_columns(DrawnRow.batch, SentenceRow.file).select_from(SentenceRow)
-    query = query.outerjoin(DrawnRow, IS_DRAWN).where(SentenceRow.corpus == corpus)
+    query = select(DrawnRow.batch, SentenceRow.file).select_from(SentenceRow)
+    query = query.filter_by(corpus=corpus, status=CORRECTED).outerjoin(DrawnRow, IS_DRAWN)
     keys = [
         (batch, 0) if batch else (0, file)
         for batch, file in session.execute(query.order_by(*IN_ORDER))

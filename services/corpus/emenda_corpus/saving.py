@@ -8,12 +8,13 @@ from sqlalchemy.orm import Session
 
 from emenda_common.errors import Conflict
 from emenda_common.stubs import workbench_pb2 as pb
-from emenda_corpus import claims, readings
+from emenda_corpus import claims, readings, rechecks
 from emenda_corpus.mending import with_deps_following
 from emenda_corpus.opening import without_plain_deps
 from emenda_corpus.revisions import add_revision, handed_out
 from emenda_corpus.tables import (
     CONFLICT,
+    CORRECTED,
     DONE,
     DRAFT,
     EXCLUDED,
@@ -82,6 +83,8 @@ def _save_version(
         claim.pending = CONFLICT
         return
     claim.skipped = False
+    if kind == DONE and row.status == CORRECTED:
+        rechecks.record(session, row)
     if (same and last.kind == DONE) or readings.why_closed(row, history):
         claim.pending = None
     else:

@@ -9,6 +9,35 @@ down_revision = "0002"
 
 def upgrade() -> None:
     op.create_table(
+        "folds",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("validation", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("predictions", sa.String(), nullable=False),
+        sa.Column("confidence", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("corpus", "validation", "number"),
+    )
+    op.create_table(
+        "parses",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("predictions", sa.String(), nullable=False),
+        sa.Column("confidence", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("corpus", "key"),
+    )
+    op.create_table(
+        "validations",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("snapshot", sa.String(), nullable=False),
+        sa.Column("folds", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("corpus", "number"),
+    )
+    op.create_table(
         "constructions",
         sa.Column("corpus", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
