@@ -57,7 +57,7 @@ def test_a_manager_cross_validates_and_the_queue_appears(window, laptop, name):
     page = window(laptop)
     page.goto(f"/corpora/{name}/analyses/review")
     page.get_by_role("button", name="Cross-validate").click()
-    expect(page.locator("#review-queue")).to_be_visible(timeout=180_000)
+    expect(page.locator("#review-queue")).to_be_visible(timeout=90_000)
     first = page.locator("#review-queue tbody a").first.inner_text()
     page.get_by_role("button", name="Go through these in the editor").click()
     page.wait_for_url(f"**sentence={first}*")

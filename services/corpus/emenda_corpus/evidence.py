@@ -88,7 +88,8 @@ def _sources(session: Session, corpus: str) -> pb.Corrections:
         session.execute(select(FileRow.number, FileRow.name).filter_by(corpus=corpus)).all()
     )
     query = select(DrawnRow.batch, SentenceRow.file).select_from(SentenceRow)
-    query = query.filter_by(corpus=corpus, status=CORRECTED).outerjoin(DrawnRow, IS_DRAWN)
+    query = query.outerjoin(DrawnRow, IS_DRAWN)
+    query = query.where(SentenceRow.corpus == corpus, SentenceRow.status == CORRECTED)
     keys = [
         (batch, 0) if batch else (0, file)
         for batch, file in session.execute(query.order_by(*IN_ORDER))

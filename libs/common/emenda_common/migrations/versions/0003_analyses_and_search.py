@@ -26,6 +26,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("corpus", "key"),
     )
     op.create_table(
+        "rechecks",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("sentence", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("corpus", "sentence"),
+    )
+    op.create_table(
         "validations",
         sa.Column("corpus", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
