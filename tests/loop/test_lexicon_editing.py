@@ -142,6 +142,11 @@ def test_labels_follow_the_word_lists_without_a_new_version(client, corpus):
     assert [each["name"] for each in lexicon.word_lists(corpus)] == ["Frankish", "a"]
     assert rows(client, corpus, language="frankish", tag="noun") == ["saw saw NOUN"]
     assert lexicon.versions(corpus)["total"] == 1
+    client.backup(backup := io.BytesIO(), corpus=corpus)
+    backup.seek(0)
+    client.restore(backup, corpus=corpus, rename=(copy := f"{corpus}-copy"))
+    assert lexicon.entries(copy) == lexicon.entries(corpus)
+    assert lexicon.versions(copy) == lexicon.versions(corpus)
     with pytest.raises(InputError, match="other than 'indeterminate'"):
         lexicon.set_word_list(corpus, "d", [("d.txt", b"a\n")], label="Indeterminate")
     with pytest.raises(NotFound):

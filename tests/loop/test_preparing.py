@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 from emenda import Conflict
@@ -60,6 +62,8 @@ def test_rules_outlast_pre_annotation_and_give_way_to_people(client, name):
     first, second, _ = batch = batch_of(client, name)
     assert first.words[1][2:6] == ("iv", "NUM", "_", "NumForm=Roman|NumType=Card")
     assert lemmas(batch) == ["iv", "quondam", "xii"]
+    client.export_batch(name, drawn := io.BytesIO(), format="brat")
+    assert client.submit_files(name, [("batch.zip", drawn.getvalue())])["unchanged"] == 3
     corrections = [changed(with_tree(first), 1, lemma="four"), with_tree(second)]
     assert client.submit_files(name, [file_of(corrections)])["saved"] == 2
     gold = conllu("# sent_id = g\n# text = iij\n1 iij tres NUM _ _ 0 root").encode()

@@ -19,6 +19,7 @@ ROUGH = "".join(
         [
             """# sent_id = a b/c
             # sent_id_old = 7
+            # parallel_id = tales/7/part2
             # emenda_status = corrected
             # text = Cafe\u0301 don't go.
             1 Cafe\u0301 cafe\u0301 NOUN _ Number=Sing|Use=Shop|Case=Odd,Acc 4 nsubj _ SpaceAfter=No
@@ -92,6 +93,7 @@ def test_the_format_is_mended_and_the_rest_is_listed(laptop, name, tmp_path):
             conllu("""# newdoc
         # sent_id = a-b-c-2
         # source_sent_id_old = 7
+        # source_parallel_id = tales/7/part2
         # text = Café don't go.
         1 Café café NOUN _ Case=Acc|Number=Sing 4 nsubj _ Use=Shop|Case=Odd
         2-3 don't
@@ -155,3 +157,22 @@ def test_a_sentence_stays_in_its_part_as_more_is_corrected(laptop, name, documen
     if documents > 1:
         assert all(late[f"s{number}"] == late[f"s{number - number % 3}"] for number in range(180))
         assert "# newdoc id = d7\n# sent_id = s22\n" in "".join(early.values())
+
+
+def test_a_models_part_is_told_and_its_unchecked_work_is_not_released(laptop, name):
+    client = laptop.client
+    client.import_files(name, [file_of(ANSWERS[3:5], "old.conllu")], status="corrected")
+    client.import_files(name, [file_of(bare(ANSWERS[:3]))])
+    rules = {"lemmas": {ANSWERS[0].words[0].form: "regular"}}
+    client.configure(name, {"training": {"epochs": 1, "min_steps": 1}, "preparation": rules})
+    client.prepare(name, apply=True)
+    client.train(name)
+    client.start_round(name)
+    shown = batch_of(client, name)[0]
+    assert shown.has_tree and shown.words[0].lemma == "regular"
+    client.submit_files(name, [file_of(ANSWERS[:1])])
+    files = release(client, name)
+    assert set(parts(files)) == {each.sent_id for each in (ANSWERS[0], *ANSWERS[3:5])}
+    assert "| corrected from a model's pre-annotation | 1 |" in files["README.md"]
+    assert "| annotated elsewhere and imported | 2 |" in files["README.md"]
+    assert "\nContributors:\n" in files["README.md"]

@@ -49,6 +49,20 @@ class Lexicon:
         """Both lexicons, with this one's entries consulted first."""
         return Lexicon([*self, *other])
 
+    def replacing(self, old: Entry | None, new: Entry | None) -> "Lexicon":
+        """With `new` in the place of `old`, or first. Far quicker than indexing all again."""
+        changed, gone = copy(self), {each.key for each in (old, new) if each}
+        pairs = [pair for pair in self._entries.items() if pair[0] not in gone or pair[1] == old]
+        place = pairs.index((old.key, old)) if old else 0
+        pairs[place : place + bool(old)] = [(new.key, new)] if new else []
+        changed._entries, changed._by_form = dict(pairs), dict(self._by_form)
+        for form in {fold(each.form) for each in (old, new) if each}:
+            namesakes = set(changed._by_form.pop(form, ()))
+            namesakes.update([new] if new and fold(new.form) == form else [])
+            if ordered := [entry for entry in changed if entry in namesakes]:
+                changed._by_form[form] = ordered
+        return changed
+
     def entries(self, form: str) -> Sequence[Entry]:
         key = fold(form)
         return () if key in self._withheld else self._by_form.get(key, ())
@@ -87,8 +101,8 @@ class Lexicon:
 
     def to_bytes(self) -> bytes:
         """JSON rows of form, lemma, tag and gloss, which `read_lexicon` reads too."""
-        quoted = json.JSONEncoder(ensure_ascii=False).encode
-        rows = ",\n".join(f"[{', '.join(map(quoted, entry))}]" for entry in self)
+        cells = json.dumps(list(self), ensure_ascii=False, separators=(",\n", ":"))
+        rows = cells[1:-1].replace('",\n"', '", "')  # no string holds a bare line break
         return f"[\n{rows}\n]\n".encode()
 
     def packed(self) -> bytes:

@@ -22,10 +22,8 @@ class Clash(Exception):
 
 def edited(lexicon: Lexicon, changes: Iterable[Change]) -> Lexicon:
     """An added entry comes first, and a changed one keeps its place. A repeat does nothing."""
-    entries = list(lexicon)
     for old, new in changes:
-        held = {entry.key: entry for entry in _namesakes(entries, old, new)}
-        was, there = (held.get(entry.key) if entry else None for entry in (old, new))
+        was, there = (lexicon.by_key().get(entry.key) if entry else None for entry in (old, new))
         if old and not (was and was.gloss == old.gloss):
             if there == new and (new or not was):
                 continue
@@ -34,18 +32,10 @@ def edited(lexicon: Lexicon, changes: Iterable[Change]) -> Lexicon:
             if there.gloss and new.gloss not in ("", there.gloss):
                 raise Clash(f"{new.form!r} has that entry already, with the gloss {there.gloss!r}.")
             new = new._replace(gloss=new.gloss or there.gloss)
-            if not was and next(iter(held.values())) is there:
+            if not was and lexicon.entries(new.form)[0] is there:
                 was = there
-            else:
-                entries.remove(there)
-        place = entries.index(was) if was else 0
-        entries[place : place + bool(was)] = [new] if new else []
-    return Lexicon(entries)
-
-
-def _namesakes(entries: list[Entry], *others: Entry | None) -> list[Entry]:
-    forms = {fold(each.form) for each in others if each}
-    return [entry for entry in entries if fold(entry.form) in forms]
+        lexicon = lexicon.replacing(was, new)
+    return lexicon
 
 
 def differences(before: Lexicon, after: Lexicon) -> list[Change]:

@@ -107,7 +107,6 @@ class _Selection:
             enhanced=graphs >= ENHANCED_SHARE * len(sources), level=5 if registered else 3
         )
         self._fitter = Fitter(facts.language, enhanced=self.contents.enhanced)
-        self._parallel_ids: set[str] = set()
 
     def take(self, source: Source) -> Released | None:
         original = Sentence.from_conllu(source.conllu)
@@ -142,14 +141,6 @@ class _Selection:
         found = validation.findings_up_to(self.contents.level, sentence, self._language)
         if found and found[0].test == "unreadable":
             found += validation.findings_up_to(REQUIRED_LEVEL, sentence, self._language)
-        for comment in sentence.comments:  # the validator has seen one sentence at a time
-            if key_of(comment) == "parallel_id":
-                if (parallel_id := comment.partition("=")[2].strip()) in self._parallel_ids:
-                    cause = f"Another sentence has the parallel_id {parallel_id}."
-                    found.append(
-                        validation.Finding(REQUIRED_LEVEL, 0, "non-unique-parallel-id", cause)
-                    )
-                self._parallel_ids.add(parallel_id)
         return found
 
     def _free_id(self, own_id: str) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from emenda_treebank.labels import read_features, write_features
 from emenda_treebank.marks import MARK
 from emenda_treebank.preparation.records import without_record
-from emenda_treebank.sentence import MISSING, Row, Sentence, attribute_name, compose
+from emenda_treebank.sentence import MISSING, Row, Sentence, attribute_name, compose, key_of
 from emenda_treebank.tokens import assemble, tokens_of, with_misc, without_spacing
 from emenda_treebank.validation import registered_labels
 
@@ -28,6 +28,7 @@ class Fitter:
         self._language = language
         self._enhanced = enhanced
         self._permitted = cache(lambda language: registered_labels(language)[2])
+        self._parallel_ids: set[str] = set()
         self._divided = cache(self._divide)
 
     def fit(
@@ -35,11 +36,7 @@ class Fitter:
     ) -> tuple[Sentence, Counter[str]]:
         """With the features that moved to MISC. `note` hears of what a person should look at."""
         sentence = Sentence.from_conllu(compose(sentence.to_conllu()))
-        comments = [
-            each if attribute_name(each) else _LIKE_AN_ID.sub("# source_", each)
-            for each in sentence.comments
-            if not each.startswith(MARK)
-        ]
+        comments = [self._comment(c, note) for c in sentence.comments if not c.startswith(MARK)]
         if not self._enhanced and (sentence.has_enhanced_graph or _has_empty_nodes(sentence)):
             note("stray-deps", "DEPS differs from the tree in a corpus with no enhanced graphs.")
         moved: Counter[str] = Counter()
@@ -50,6 +47,16 @@ class Fitter:
         if fitted.text != sentence.text:
             note("text-rebuilt", f"The words do not spell the text, which was: {sentence.text}")
         return fitted, moved
+
+    def _comment(self, comment: str, note: Callable[[str, str], None]) -> str:
+        """Renames what the validator would check against sentences that may be in another file."""
+        if key_of(comment) == "parallel_id":
+            parallel_id = comment.partition("=")[2].strip()
+            if parallel_id in self._parallel_ids or parallel_id.count("/") > 1:
+                note("parallel-id-renamed", f"{parallel_id} is repeated, or is one of a series.")
+                return f"# source_parallel_id = {parallel_id}"
+            self._parallel_ids.add(parallel_id)
+        return comment if attribute_name(comment) else _LIKE_AN_ID.sub("# source_", comment)
 
     def _row(self, row: Row, moved: Counter[str]) -> Row:
         if "-" in row.id:

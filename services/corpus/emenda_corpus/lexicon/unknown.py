@@ -77,7 +77,7 @@ class UnknownWords:
 
 
 def _against(census: _Census, lexicon: Lexicon) -> tuple[list[_Form], Likeness]:
-    known = {fold(entry.form): entry for entry in reversed(list(lexicon))} | census.corrected
+    known = census.corrected | {fold(entry.form): entry for entry in reversed(list(lexicon))}
     return [each for each in census.unknown if each.folded not in known], Likeness(known)
 
 
