@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -59,17 +59,19 @@ def output(path: Path | None, *, replaces_its_kind: bool = False) -> Iterator[IO
 
 
 @contextmanager
-def unpacked_into(folder: Path, what: str = "batch", kin: str = _DOCUMENTS) -> Iterator[IO[bytes]]:
+def unpacked_into(
+    folder: Path, what: str = "batch", kin: str = _DOCUMENTS, spared: Collection[str] = ()
+) -> Iterator[IO[bytes]]:
     """A file for a zip, by default of brat's documents, which is unpacked if the block ends well.
 
     Its files that are in the folder already, and their `kin`, move to a folder beside it, unless
-    they are the same.
+    they are the same. Those that are `spared` are not unpacked.
     """
     with tempfile.TemporaryFile() as packed:
         yield packed
         folder.mkdir(parents=True, exist_ok=True)
         with zipfile.ZipFile(packed) as archive:
-            new = {name: archive.read(name) for name in archive.namelist()}
+            new = {name: archive.read(name) for name in archive.namelist() if name not in spared}
             names = {*new, *(path.name for path in folder.glob(kin))}
             old = [name for name in names if (folder / name).is_file()]
             if any((folder / name).read_bytes() != new.get(name) for name in old):
@@ -78,7 +80,7 @@ def unpacked_into(folder: Path, what: str = "batch", kin: str = _DOCUMENTS) -> I
                     (kept / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.move(folder / name, kept / name)
                 say(f"Kept the earlier documents in {kept}.")
-            archive.extractall(folder)
+            archive.extractall(folder, new)
     say(f"Wrote the {what} to {folder}.")
 
 

@@ -66,12 +66,16 @@ def test_marseille_passes_the_official_validator(laptop, name, data, tmp_path):
     batches = sorted((data / "marseille/batches").glob("*.conllu"))
     client.import_files(name, batches, status="corrected", language="la")
     client.import_files(name, [data / "marseille/gold.conllu"], status="gold")
+    client.configure(name, {"licence": "CC BY 4.0"})
+    folder.mkdir()
+    (folder / "LICENSE.txt").write_text(terms := "The terms,\nin full.\n")
     options = ("--out", folder, "--treebank", "Marseille", "--json")
     summary = json.loads(laptop.run("corpus", "release", name, *options).stdout)
     train, dev, test = summary["files"]
     assert test == {"name": "la_marseille-ud-test.conllu", "sentences": 200, "words": 1441}
     assert train["words"] + dev["words"] == 14_516 and dev["sentences"] == 180
     assert any(each.startswith("Function=") for each in summary["moved_to_misc"])
+    assert (folder / "LICENSE.txt").read_text() == terms
     assert_valid(folder, "la")
 
 

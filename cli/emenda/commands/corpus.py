@@ -146,8 +146,10 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Write the corrected and gold sentences in the layout of a UD release."""
-    zipped = out.suffix.lower() == ".zip"
-    with output(out) if zipped else unpacked_into(out, "release", "*-ud-*.conllu") as file:
+    zipped, licence = out.suffix.lower() == ".zip", out / "LICENSE.txt"
+    # Emenda's own has one line. A longer one is the licence's text, which someone put there.
+    spared = [licence.name] * (licence.is_file() and licence.read_bytes().count(b"\n") > 1)
+    with output(out) if zipped else unpacked_into(out, "release", "*-ud-*.conllu", spared) as file:
         with server() as client, progress() as advance:
             advance("Validating", 0, None)
             client.release(name, file, treebank=treebank, genre=genre, contact=contact)
