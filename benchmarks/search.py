@@ -12,10 +12,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 
 import emenda
 from emenda_treebank.reader import read_conllu_file
@@ -67,9 +69,14 @@ def seconds(action: Callable[[], object], times: int = 5) -> str:
     return f"{statistics.median(taken):.2f}"
 
 
+def environment(home: Path) -> dict[str, str]:
+    return os.environ | {"EMENDA_HOME": str(home), "EMENDA_URL": "", "EMENDA_TOKEN": TOKEN}
+
+
 def command(home: Path, *arguments: str | Path) -> None:
-    environment = os.environ | {"EMENDA_HOME": str(home), "EMENDA_URL": ""}
-    subprocess.run([EMENDA, *arguments], env=environment, capture_output=True, check=True)
+    done = subprocess.run([EMENDA, *arguments], env=environment(home), capture_output=True)
+    if done.returncode:
+        raise SystemExit(done.stderr.decode())
 
 
 @contextmanager
@@ -77,10 +84,11 @@ def serving(home: Path) -> Iterator[emenda.Client]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    environment = os.environ | {"EMENDA_HOME": str(home), "EMENDA_TOKEN": TOKEN}
     arguments: list[str | Path] = [EMENDA, "serve", "--port", str(port)]
     with (
-        subprocess.Popen(arguments, env=environment, stderr=subprocess.DEVNULL) as server,
+        subprocess.Popen(
+            arguments, env=environment(home), stdout=DEVNULL, stderr=DEVNULL
+        ) as server,
         emenda.Client(f"http://127.0.0.1:{port}", TOKEN, local=True) as client,
     ):
         try:
@@ -108,7 +116,16 @@ def time_changes(client: emenda.Client) -> dict[str, str]:
     def rewrite(rule: str) -> dict[str, str]:
         preview = client.search.preview("a", rule)
         apply = partial(client.search.rewrite, "a", rule, preview["fingerprint"])
-        return {f"applying a rewrite of {preview['sentences']:,} sentences": seconds(apply, 1)}
+        waits, size = ["0"], f"{preview['sentences']:,} sentences"
+        with ThreadPoolExecutor(1) as pool:
+            applying = pool.submit(seconds, apply, 1)
+            while not applying.done():
+                waits.append(seconds(partial(client.configure, "a", {}), 1))
+                time.sleep(0.2)
+        return {
+            f"applying a rewrite of {size}": applying.result(),
+            f"the longest wait of another write during the {size}": max(waits, key=float),
+        }
 
     find = partial(client.search.find, "a", LEMMA)
     figures = {"refusing six unconnected nodes": seconds(refused)}
@@ -119,6 +136,7 @@ def time_changes(client: emenda.Client) -> dict[str, str]:
     figures["the first search after a save"] = seconds(find, 1)
     figures |= rewrite(LEMMA + " commands { X.xpos = new }")
     figures["the first search after that"] = seconds(find, 1)
+    figures |= rewrite("pattern { X [] } global { sent_id < 20000 } commands { X.xpos = all }")
     return figures
 
 
@@ -146,7 +164,10 @@ def main() -> None:
                 rows.append([title, f"{hits:,}", seconds(library), seconds(http)])
             others["`emenda search`, with a server"] = seconds(search, 3)
             others |= time_changes(client)
+        stored = sum(each.stat().st_size for each in (home / "caches/search/a").iterdir())
     print(f"{describe_machine()}\n{words:,} words in {len(corpus):,} sentences.")
+    print(f"The index takes {stored / 1e6:.0f} MB in the store.")
+    print(f"Load average over the last five minutes: {os.getloadavg()[1]:.1f}.")
     print_table(["query", "hits", "library, s", "HTTP, s"], rows)
     print_table(["step", "s"], [list(each) for each in others.items()])
 

@@ -4,6 +4,7 @@ from typing import IO, Any
 
 from emenda.transport import File, Transport, route
 from emenda_treebank.errors import InputError
+from emenda_treebank.search.scanner import checked
 
 _MOST = 1000
 
@@ -26,8 +27,8 @@ class Searching:
 
         With a `group`, only the hits that have this value of `by`.
         """
-        query = {"request": request, "by": by, "group": group, "offset": offset, "limit": limit}
-        return self._call("GET", corpus, "search", **query)
+        query = {"by": by, "group": group, "offset": offset, "limit": limit}
+        return self._call("GET", corpus, "search", request=checked(request), **query)
 
     def export(
         self,
@@ -41,7 +42,7 @@ class Searching:
     ) -> None:
         """Write every hit as CSV, or with `groups` every group's count."""
         path = route("corpora", corpus, "search", "csv")
-        self._http.download(path, out, request=request, by=by, group=group, groups=groups)
+        self._http.download(path, out, request=checked(request), by=by, group=group, groups=groups)
 
     def import_documents(
         self,
@@ -75,7 +76,9 @@ class Searching:
     ) -> dict[str, Any]:
         """What a rule would change, and the `fingerprint` with which to `rewrite`."""
         query = {"annotator": annotator, "offset": offset, "limit": limit}
-        return self._call("POST", corpus, "rewrites", json={"rule": rule, "gold": gold}, **query)
+        return self._call(
+            "POST", corpus, "rewrites", json={"rule": checked(rule), "gold": gold}, **query
+        )
 
     def rewrite(
         self,
@@ -89,7 +92,7 @@ class Searching:
         """Make the changes that were previewed, or none if they would now be others."""
         if not fingerprint:
             raise InputError("A rewrite needs the fingerprint that its preview gave.")
-        body = {"rule": rule, "gold": gold, "apply": fingerprint}
+        body = {"rule": checked(rule), "gold": gold, "apply": fingerprint}
         return self._call("POST", corpus, "rewrites", json=body, annotator=annotator)
 
     def rewrites(self, corpus: str) -> list[dict[str, Any]]:
@@ -102,7 +105,9 @@ class Searching:
         return list(self._call("GET", corpus, "constructions")["constructions"])
 
     def set_construction(self, corpus: str, title: str, request: str) -> dict[str, Any]:
-        return self._call("PUT", corpus, "constructions", json={"title": title, "request": request})
+        return self._call(
+            "PUT", corpus, "constructions", json={"title": title, "request": checked(request)}
+        )
 
     def remove_construction(self, corpus: str, title: str) -> None:
         self._call("DELETE", corpus, "constructions", title=title)

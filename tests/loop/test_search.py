@@ -80,6 +80,8 @@ def test_silk_by_decade(client, deeds):
         "a",
         "b",
     ]
+    crossed = client.search.find(deeds, "global { is_not_projective; place = Aix }")
+    assert (crossed["hits"], crossed["searched_words"]) == (0, 12)
     forms = client.search.find(deeds, SILK + "without { X [Cas] }", by="X.form")
     assert [(g["value"], g["hits"], g["words"]) for g in forms["groups"]] == [
         ("silk", 3, None),
@@ -271,3 +273,28 @@ def test_constructions_are_checked_replaced_and_removed(client, deeds):
     client.search.remove_construction(deeds, "a/b")
     with pytest.raises(emenda.NotFound):
         client.search.remove_construction(deeds, "a/b")
+
+
+def test_each_segment_finds_its_predictions_in_whichever_shards_hold_them(laptop, name):
+    many = [deed(f"s{n}", "silk") for n in range(2100)]
+    laptop.client.import_files(name, [file_of(bare(many))])
+    laptop.client.import_files(name, [file_of(many[2050:2051])], status="corrected")
+    blobs, cuts = (
+        BlobStore.from_settings(laptop.settings),
+        [(5, 900), (0, 0), (900, 2060), (2060, 2090)],
+    )
+    shards = [blobs.put_bytes(file_of(many[start:end])[1]) for start, end in cuts]
+    index, expected = (
+        Index(blobs),
+        ["unannotated"] * 5 + ["predicted"] * 2085 + ["unannotated"] * 10,
+    )
+    expected[2050] = "corrected"
+    with closing(Database.from_settings(laptop.settings)) as database, database.read() as session:
+
+        def statuses(shards):
+            stretches = index.stretches(session, name, Documents({}), shards)
+            return [status for each, _ in stretches for status in each.statuses.cells(slice(None))]
+
+        assert "predicted" not in statuses(None)
+        assert statuses(shards) == statuses(None) == expected
+        assert "predicted" not in statuses([])

@@ -64,6 +64,7 @@ def test_dates_are_read_as_far_as_they_go(written, plain, year, decade, century)
         ("1350–1340", "is not a date"),
         ("before 1348", "both ends of a range"),
         ("1348-13-01", "is not a date"),
+        ("17596", "count of days"),
         ("1.348", "is not a date"),
         ("1300s", "is not a date"),
     ],

@@ -35,7 +35,7 @@ class Hit(NamedTuple):
 
 
 def hits_of(found: Found, names: Sequence[str], chosen: slice) -> Iterator[Hit]:
-    """The keyword is the first-named node that is a word."""
+    """The keyword is the first-named node that is a word. Without nodes, all is `right`."""
     stretch, words = found.stretch, found.stretch.words
     sentences, matches = found.matches.sentences[chosen], found.matches.rows[chosen]
     if not len(sentences):
@@ -45,7 +45,8 @@ def hits_of(found: Found, names: Sequence[str], chosen: slice) -> Iterator[Hit]:
         anchor = int(words.starts[sentence])
         end = anchor + int(words.lengths[sentence]) + 1
         middle = next((row for row in rows if row != anchor), anchor)
-        first, last = max(anchor + 1, middle - CONTEXT_WORDS), min(end, middle + CONTEXT_WORDS + 1)
+        reach = CONTEXT_WORDS if names else end
+        first, last = max(anchor + 1, middle - reach), min(end, middle + reach + 1)
         before = "… " * (first > anchor + 1)
         starts = {
             row: len(before + "".join(spaced[first:row])) for row in rows if first <= row < last

@@ -68,6 +68,8 @@ def read_date(text: str, habits: Collection[str] = ()) -> Period:
         raise InputError(f"the date {text!r} can mean {options}. Write the one that you mean.")
     if re.fullmatch(r"[0-9]{1,2}([-./])[0-9]{1,2}\1[0-9]{2}", text.strip()):
         raise InputError(f"the date {text!r} has no century. Write its year in full.")
+    if re.fullmatch(r"[0-9]{5}", text.strip()):
+        raise InputError(f"{text} is a spreadsheet's count of days. Format the column as dates.")
     raise InputError(
         f"{text[:50]!r} is not a date. Write one like 1348, 1348-03, 1348-03-25, c. 1348, 134x or "
         "1340–1350, with both ends of a range, or leave the cell empty."

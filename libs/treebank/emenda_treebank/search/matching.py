@@ -64,7 +64,9 @@ def find_matches(request: Request, stretch: Stretch, budget: Budget) -> Matches:
         if each.is_about_metadata:
             searched &= each.admitted != each.block.forbidden
     found, hits = [np.zeros((0, 1 + len(nodes)), np.int32)], 0
-    for bound in pattern.extend({_SENTENCE: np.flatnonzero(searched)}):
+    shapes = (projective(stretch.words, budget) == each for each in request.pattern.projective)
+    shaped = np.logical_and.reduce([searched, *shapes])
+    for bound in pattern.extend({_SENTENCE: np.flatnonzero(shaped)}):
         for each in filters:
             bound = _only(bound, each.holds(bound) != each.block.forbidden)
         found.append(np.stack([bound[name] for name in (_SENTENCE, *nodes)], 1, dtype=np.int32))
@@ -91,9 +93,8 @@ class _Join:
         self.is_about_metadata = not (block.nodes or block.of_words or block.of_pairs)
         self.admitted = np.ones(len(words.starts), bool)
         for condition in block.of_metadata:
+            budget.spend(10 * len(words))
             self.admitted &= self._meeting(condition, stretch.metadata(condition.name))
-        for wanted in block.projective:
-            self.admitted &= projective(words, budget) == wanted
         self._fits: dict[str, Mask] = {
             node: words.ids >= (0 if block.may_be_anchor(node) else 1) for node in block.nodes
         }

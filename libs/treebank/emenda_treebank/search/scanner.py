@@ -16,12 +16,8 @@ _BLANK = regex.compile(r"(?:\s|%[^\n]*)*+")
 
 class Scanner:
     def __init__(self, text: str) -> None:
-        if len(text) > MAX_LENGTH:
-            raise InputError(f"The request is over {MAX_LENGTH:,} characters long. Shorten it.")
-        self._text = compose(text)
+        self._text = compose(checked(text))
         self.at = 0
-        if odd := regex.search(r"[\0\p{Cs}]", self._text):
-            raise self.fault("this is not a character of any text.", odd.start())
         self._skip(0)
 
     @property
@@ -54,8 +50,7 @@ class Scanner:
         return self.need(_BARE, "a value")
 
     def fault(self, cause: str, at: int | None = None) -> InputError:
-        lines = self._text[: self.at if at is None else at].split("\n")
-        return InputError(f"Line {len(lines)}, column {len(lines[-1]) + 1}: {cause}")
+        return _fault(self._text[: self.at if at is None else at], cause)
 
     def unsupported(self, what: str, at: int | None = None) -> InputError:
         return self.fault(f"{what} is outside the part of Grew's syntax that Emenda reads.", at)
@@ -64,6 +59,20 @@ class Scanner:
         self.at += length
         if blank := _BLANK.match(self._text, self.at):
             self.at = blank.end()
+
+
+def checked(text: str) -> str:
+    """Refuse what is too long for a request, or could not be sent or stored."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"The request is over {MAX_LENGTH:,} characters long. Shorten it.")
+    if odd := regex.search(r"[\0\p{Cs}]", text):
+        raise _fault(text[: odd.start()], "this is not a character of any text.")
+    return text
+
+
+def _fault(before: str, cause: str) -> InputError:
+    lines = before.split("\n")
+    return InputError(f"Line {len(lines)}, column {len(lines[-1]) + 1}: {cause}")
 
 
 def quoted(value: str) -> str:

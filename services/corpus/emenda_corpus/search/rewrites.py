@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlalchemy import case, func, select
@@ -46,7 +47,7 @@ class Plan:
     left_alone: list[pb.LeftAlone] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         changes = [(stored.row.sent_id, cells) for stored, _, cells in self.changed]
         return hashlib.sha256(repr(changes).encode()).hexdigest()[:16]
@@ -72,27 +73,38 @@ class Plan:
         )
 
 
+class _Outcome(NamedTuple):
+    sentence: Sentence
+    changes: list[Change]
+    fault: str = ""
+
+
+Outcomes = dict[tuple[object, ...], _Outcome]
+"""What one rule makes of each revision and its matches, so that a second plan is quick."""
+
+
 def plan(
     session: Session,
     request: pb.RewriteRequest,
     rule: Rule,
     stretches: Iterable[tuple[Stretch, list[int]]],
+    known: Outcomes,
 ) -> Plan:
     matches, gold = _matches(rule, stretches, gold=request.gold)
     result, enhanced = Plan(), 0
     for stored in _stored(session, request.corpus, matches, request.annotator):
-        old = Sentence.from_conllu(stored.accepted.conllu)
-        try:
-            new, reason = rewritten(old, rule, matches[stored.row.number]), stored.obstacle
-        except InputError as error:
-            new, reason = None, str(error)
-        if new == old:
-            continue
-        if reason or new is None:
-            result.left_alone.append(pb.LeftAlone(sent_id=stored.row.sent_id, reason=reason))
-            continue
-        result.changed.append((stored, new, cells := changes_between(old, new)))
-        enhanced += old.has_enhanced_graph and any(c.column in ("head", "deprel") for c in cells)
+        row, own = stored.row, matches[stored.row.number]
+        if (key := (row.number, row.accepted, *own)) not in known:
+            known[key] = _outcome(Sentence.from_conllu(stored.accepted.conllu), rule, own)
+        new, cells, fault = known[key]
+        if fault or (cells and stored.obstacle):
+            reason = fault or stored.obstacle
+            result.left_alone.append(pb.LeftAlone(sent_id=row.sent_id, reason=reason))
+        elif cells:
+            result.changed.append((stored, new, cells))
+            enhanced += (
+                any(c.column in ("head", "deprel") for c in cells) and new.has_enhanced_graph
+            )
     if gold:
         result.notes.append(
             f"Gold is left out unless you ask for it. Its sentences that match: {gold:,}."
@@ -177,6 +189,14 @@ def listed(session: Session, corpus: str) -> list[pb.AppliedRewrite]:
     ]
 
 
+def _outcome(old: Sentence, rule: Rule, matches: Iterable[Sequence[int]]) -> _Outcome:
+    try:
+        new = rewritten(old, rule, matches)
+    except InputError as error:
+        return _Outcome(old, [], str(error))
+    return _Outcome(new, changes_between(old, new))
+
+
 def _matches(
     rule: Rule, stretches: Iterable[tuple[Stretch, list[int]]], *, gold: bool
 ) -> tuple[dict[int, list[Sequence[int]]], int]:
@@ -190,7 +210,7 @@ def _matches(
             if (status := stretch.statuses[place]) == GOLD and not gold:
                 spared.add(numbers[place])
             elif status in (CORRECTED, GOLD):
-                found[numbers[place]].append(ids)
+                found[numbers[place]].append(tuple(ids))
                 words += int(stretch.words.lengths[place])
         if len(found) > MAX_SENTENCES or words > MAX_MATCHED_WORDS:
             raise InputError(

@@ -16,7 +16,7 @@ from emenda_corpus.corpora import find_corpus, lock_of
 from emenda_corpus.search import constructions, documents, finding, rewrites
 from emenda_corpus.search.index import Index
 from emenda_treebank.errors import Notes
-from emenda_treebank.search.commands import Rule, read_rule
+from emenda_treebank.search.commands import read_rule
 from emenda_treebank.search.metadata import Documents, Stretch
 from emenda_treebank.search.metadata_files import read_metadata
 from emenda_treebank.search.queries import Query
@@ -74,15 +74,21 @@ class SearchService(SearchServiceServicer):
 
     def Rewrite(self, request: pb.RewriteRequest, _: Context) -> pb.RewriteResponse:
         rule, page = read_rule(request.rule), finding.page_of(request.offset, request.limit)
+        outcomes: rewrites.Outcomes = {}
+
+        def plan(session: Session) -> rewrites.Plan:
+            known = self._known(session, request.corpus)
+            stretches = self._index.stretches(session, request.corpus, known)
+            return rewrites.plan(session, request, rule, stretches, outcomes)
+
         with self._turn():
+            # Also before applying: it does most of the work while saves can still go on.
             with self._corpus(request.corpus) as session:
-                if not request.apply:
-                    return self._plan(session, request, rule).view(page)
-                # What the index lacks is built now, while saves can still go on.
-                documents.sizes_of(self._stretches(session, request.corpus, Documents({})))
-            with self._corpus(request.corpus, write=True) as session:
-                planned = self._plan(session, request, rule)
-                return planned.view(page, rewrites.apply(session, request, planned))
+                planned, number = plan(session), None
+            if request.apply:
+                with self._corpus(request.corpus, write=True) as session:
+                    number = rewrites.apply(session, request, planned := plan(session))
+            return planned.view(page, number)
 
     def ListRewrites(self, request: pb.ListRewritesRequest, _: Context) -> pb.ListRewritesResponse:
         with self._corpus(request.corpus) as session:
@@ -112,11 +118,6 @@ class SearchService(SearchServiceServicer):
         with self._corpus(request.corpus) as session:
             listed = constructions.listed(session, request.corpus)
         return pb.ListConstructionsResponse(constructions=listed)
-
-    def _plan(self, session: Session, request: pb.RewriteRequest, rule: Rule) -> rewrites.Plan:
-        known = self._known(session, request.corpus)
-        stretches = self._index.stretches(session, request.corpus, known)
-        return rewrites.plan(session, request, rule, stretches)
 
     def _known(self, session: Session, corpus: str) -> Documents:
         return Documents(documents.joined(session, self._blobs, corpus))

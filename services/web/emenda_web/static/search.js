@@ -12,6 +12,17 @@ function link(id) {
   return h("a", { href: `${home()}/edit?sentence=${encodeURIComponent(id)}` }, h("bdi", {}, id));
 }
 
+/**
+ * Of a cell with several items, only those that the other version lacks.
+ * @param {string} cell
+ * @param {string} other
+ */
+function own(cell, other) {
+  const shared = other.split("|");
+  const items = cell.split("|").filter((item) => !shared.includes(item));
+  return items.join("|") || "_";
+}
+
 /** @param {Changed} sentence */
 function changed({ sent_id, status, text, cells }) {
   const lines = cells.map((cell) =>
@@ -20,9 +31,9 @@ function changed({ sent_id, status, text, cells }) {
       {},
       h("bdi", { class: "text" }, cell.form),
       h("span", { class: "faint" }, ` word ${cell.word}, ${cell.column} `),
-      h("del", { dir: "auto" }, cell.old),
+      h("del", { dir: "auto" }, own(cell.old, cell.new)),
       " → ",
-      h("ins", { dir: "auto" }, cell.new),
+      h("ins", { dir: "auto" }, own(cell.new, cell.old)),
     ),
   );
   const gold = status === "gold" && h("span", { class: "tag gold" }, status);
