@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from emenda_treebank.bootstrap import middle, resampled_sums
 
 _RESAMPLES = 2000
+_LUCK = 0.008
+"""Trained again, a model's share of errors e varies by about this times the root of e(1 - e)."""
 _EXPONENTS = np.linspace(-1, 2, 601)
 
 Floats = NDArray[np.float64]
@@ -35,8 +37,22 @@ class Curve(NamedTuple):
     exponent: Floats
 
     def gain(self, more_words: float) -> Floats:
+        """What the curve promises."""
         gain: Floats = self.error * (1 - (1 + more_words / self.words) ** -self.exponent)
         return gain
+
+    def next_gain(self, more_words: float) -> Floats:
+        """How the next model would differ from the last, with the luck of both."""
+        luck = _luck(self.error[:, None], 2, np.random.default_rng(1))
+        gain: Floats = self.gain(more_words) + luck[:, 0] - luck[:, 1]
+        return gain
+
+
+def _luck(error: Floats, models: int, rng: np.random.Generator) -> Floats:
+    """[sample, model], from [sample, 1]. The estimate has none."""
+    luck: Floats = _LUCK * np.sqrt(error * (1 - error)) * rng.normal(size=(len(error), models))
+    luck[0] = 0
+    return luck
 
 
 def fit_curve(trials: list[Trial], trained_on: list[int], words: int) -> Curve:
@@ -51,7 +67,12 @@ def fit_curve(trials: list[Trial], trained_on: list[int], words: int) -> Curve:
         start = end
     sums = np.concatenate([units.sum(0)[None], resampled_sums(units, _RESAMPLES)])
     sizes, errors = sums[..., 0], sums[..., 1:]  # [sample, batch] and [sample, batch, model]
-    expected = np.stack([fall[:, : each.errors.shape[1]].sum(1) for each in trials])
+    tried = np.array([np.arange(len(logs)) < each.errors.shape[1] for each in trials])
+    words_tried = sizes[..., None] * tried
+    level = errors.sum((1, 2)) / words_tried.sum((1, 2))
+    luck = _luck(level[:, None], len(logs), np.random.default_rng(0))
+    errors = np.maximum(errors + words_tried * luck[:, None], 0)
+    expected = tried @ fall.T  # [batch, exponent]
     likelihood = -np.outer(errors.sum(1) @ logs, _EXPONENTS) - errors.sum(2) @ np.log(expected)
     best = likelihood.argmax(1)
     error = errors.sum((1, 2)) / (sizes * expected.T[best]).sum(1)

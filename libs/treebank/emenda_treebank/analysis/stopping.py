@@ -138,7 +138,7 @@ def _signal(round: Round, curve: Curve | None, worth: float, last_las: float | N
     row["next_words"] = int(round.sizes(range(len(round.corrected))).sum())
     for key, samples in (
         ("accuracy", 1 - curve.error),
-        ("gain", curve.gain(row["next_words"])),
+        ("gain", curve.next_gain(row["next_words"])),
         ("yield", curve.gain(1000)),
         ("doubling", curve.gain(round.words)),
     ):
@@ -168,11 +168,10 @@ def _advice(now: Json, cost: Json, worth: float) -> list[str]:
     time = f" and about {cost['minutes']:,.0f} minutes" if cost["minutes"] else ""
     return [
         f"{verdict} By how earlier models fare on later batches, 1,000 more words would buy "
-        f"{points('yield')}. That is under the {worth:g} points that count as worth it in "
-        f"{now['chance_of_plateau']:.0%} of resamples.",
-        f"The latest model should get the head and relation of {now['accuracy']:.1%} of words "
-        f"right. One more round of {now['next_words']:,} words{time} would add {points('gain')}, "
-        f"and doubling the treebank {points('doubling')}.",
+        f"{points('yield')}. They count as worth it at {worth:g} points, which "
+        f"{1 - now['chance_of_plateau']:.0%} of the resamples reach.",
+        f"One more round of {now['next_words']:,} words{time} would add {points('gain')}, with the "
+        f"luck of training. Doubling the treebank would add {points('doubling')}.",
         "Only sentences that were drawn at random count, so harder, actively chosen ones do not "
         "sway this. It is advice: Emenda never ends a project.",
     ]
@@ -203,7 +202,6 @@ def _tables(result: Analysis, costs: Sequence[Json], signals: Sequence[Json]) ->
         "The stop signal after each round",
         [
             *(round, words, Column("signal", "Signal")),
-            Column("accuracy", "Accuracy expected %", "percent"),
             Column("yield", "Gain from 1,000 words", "points"),
             Column("gain", "Gain from one more round", "points"),
             Column("gain_interval", "95% interval", "points"),
@@ -211,5 +209,6 @@ def _tables(result: Analysis, costs: Sequence[Json], signals: Sequence[Json]) ->
             Column("forgone", "LAS forgone by stopping", "points"),
         ],
         signals,
-        "Each signal uses only the corrections made by then, and no gold. Gains are in points.",
+        "Each signal uses only the corrections made by then, and no gold. Gains are forecasts, in "
+        "points of the words whose head and relation are right.",
     )
