@@ -36,6 +36,10 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/keystrokes.py
 	$(BIN)/python benchmarks/splitting.py --test --samples 12
+	$(BIN)/python benchmarks/search.py
+	$(BIN)/python benchmarks/lexicon_speed.py
+	$(BIN)/python benchmarks/language_labels.py
+	$(BIN)/python benchmarks/analyses.py stop review start
 
 pins: $(VENV)/installed-dev
 	$(BIN)/python scripts/pin_versions.py

@@ -2,8 +2,7 @@
 
 import io
 import json
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
@@ -13,20 +12,17 @@ from emenda.corpora import CorpusCalls, token_lists_in
 from emenda.lexicons import Lexicons
 from emenda.searching import Searching
 from emenda.team import Team
-from emenda.transport import File, Transport, Unreachable, route
-from emenda_common.errors import Failure, Unavailable
+from emenda.transport import File, Transport, route
+from emenda.waiting import Json, Watcher, ended, poll
+from emenda_common.errors import Failure
 from emenda_common.vocabulary import Format
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
-Json = dict[str, Any]
-Watcher = Callable[[Json], None]
-"""Is given a round or a training run each time that it is looked at."""
+__all__ = ["LATEST", "Client", "Json", "Watcher", "is_model_file"]
 
 LATEST = 0
-_POLL_SECONDS = (0.02, 0.3)
-_PATIENCE_SECONDS = 60
 
 
 class Client(CorpusCalls):
@@ -125,7 +121,7 @@ class Client(CorpusCalls):
 
     def wait(self, corpus: str, number: int = LATEST, *, watch: Watcher | None = None) -> Json:
         """Wait until a round needs a person or is done. Raises `Failure` if it fails."""
-        view = _poll(lambda: self.round(corpus, number), ("correcting", "done", "failed"), watch)
+        view = poll(lambda: self.round(corpus, number), ("correcting", "done", "failed"), watch)
         if view["state"] == "failed":
             raise Failure(
                 f"Round {view['number']} of {corpus} failed: {view['cause']} "
@@ -160,7 +156,7 @@ class Client(CorpusCalls):
     def train(self, corpus: str, *, watch: Watcher | None = None) -> Json:
         """Train on the corrections so far, outside a round, and give the model with its scores."""
         key = self._call("POST", route("corpora", corpus, "runs"))["key"]
-        run = _ended(lambda: self.training(corpus, key), watch)
+        run = ended(lambda: self.training(corpus, key), watch)
         self.evaluate_model(run["model"])
         return self.model(run["model"])
 
@@ -174,7 +170,7 @@ class Client(CorpusCalls):
     ) -> Json:
         """Train on CoNLL-U from elsewhere, and make the model the corpus's base."""
         run = self._call("POST", route("corpora", corpus, "base"), files=treebank, licence=licence)
-        model = _ended(lambda: self.training(corpus, run["key"]), watch)["model"]
+        model = ended(lambda: self.training(corpus, run["key"]), watch)["model"]
         self.evaluate_model(model)
         return self.model(model) | {"notes": run["notes"]}
 
@@ -193,7 +189,7 @@ class Client(CorpusCalls):
         """Annotate every unannotated sentence with the latest model, or go on doing so."""
         path = route("corpora", corpus, "annotation")
         self._call("POST", path)
-        return _ended(lambda: self._call("GET", path), watch)
+        return ended(lambda: self._call("GET", path), watch)
 
     def export_with_predictions(self, corpus: str, out: IO[bytes]) -> None:
         self._http.download(route("corpora", corpus, "predictions"), out)
@@ -227,33 +223,3 @@ class Client(CorpusCalls):
 def is_model_file(model: str | Path) -> bool:
     """As against a model's name, such as `letters@3`."""
     return isinstance(model, Path) or "@" not in model or "/" in model or Path(model).is_file()
-
-
-def _ended(look: Callable[[], Json], watch: Watcher | None) -> Json:
-    view = _poll(look, ("done", "failed"), watch)
-    if view["state"] == "failed":
-        raise Failure(view["cause"])
-    return view
-
-
-def _poll(look: Callable[[], Json], ends: tuple[str, ...], watch: Watcher | None) -> Json:
-    """Look until the state is one of `ends`, waiting out services that restart meanwhile."""
-    pause, longest = _POLL_SECONDS
-    answered = time.monotonic()
-    while True:
-        try:
-            view = look()
-        except Unreachable:
-            if time.monotonic() - answered > _PATIENCE_SECONDS:
-                raise
-        except Unavailable as error:
-            answered = time.monotonic()
-            if watch:
-                watch({"state": "waiting", "cause": str(error)})
-        else:
-            answered = time.monotonic()
-            if view["state"] in ends:
-                return view
-            if watch:
-                watch(view)
-        time.sleep(pause := min(1.3 * pause, longest))

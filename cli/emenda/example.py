@@ -3,7 +3,8 @@
 import io
 from importlib.resources import files
 
-from emenda.client import Client, Watcher
+from emenda.client import Client
+from emenda.waiting import Watcher
 from emenda_common.errors import NotFound
 from emenda_treebank.reader import read_conllu, read_conllu_text
 

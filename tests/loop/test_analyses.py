@@ -152,7 +152,7 @@ def test_entries_that_only_gold_attests_do_not_flatter_a_model(laptop, name):
 
     def lemma_errors():
         analysis = client.analyses.get(name, "errors")
-        wrong = [each for each in analysis["cases"] if "for quux" in each["remark"]]
+        wrong = [each for each in analysis["cases"] if "should be quux" in each["remark"]]
         lemmas = client.evaluate_model(model)["scores"]["Lemmas"]
         return len(wrong), lemmas["gold"] - lemmas["correct"]
 

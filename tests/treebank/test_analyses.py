@@ -24,6 +24,7 @@ from emenda_treebank.analysis.significance import System, paired_tests, scores
 from emenda_treebank.analysis.stopping import Round, stopping
 from emenda_treebank.errors import InputError
 from emenda_treebank.lexicon import Entry, Lexicon
+from emenda_treebank.lexicon_files import read_lexicon_file
 from emenda_treebank.reader import read_conllu_file
 from emenda_treebank.sentence import Row, Sentence
 from samples import ANSWERS, changed, sentence
@@ -69,6 +70,12 @@ def test_the_published_predictions_have_the_papers_errors_and_28_seen_sentences(
         assert sum(row["wrong"] for row in rows_of(result, table).values()) == 174
     seen = {each.characters for _, batch in batches for each in batch}
     assert scores(gold, [published], on="gold", trained_on=seen).figures["seen_sentences"] == 28
+
+
+def test_the_published_lexicon_has_the_papers_coverage_of_gold(data, marseille):
+    lexicon = read_lexicon_file(data / "marseille/lexicon.json")
+    covered = coverage(lexicon, marseille[1], {}, [], withheld=True).figures["gold"]
+    assert [round(100 * covered[each], 1) for each in ("form", "lemma")] == [91.5, 90.2]
 
 
 def test_a_repeat_counts_whatever_its_case_and_punctuation_but_only_across_batches():
@@ -165,12 +172,14 @@ def test_each_number_of_errors_has_just_its_cases():
     def remarks(table, group, column):
         return [cases[n]["remark"] for n in rows_of(result, table)[group]["cases"][column]]
 
-    assert remarks("known", "known", "wrong") == ["UPOS: ADJ for NOUN"]
-    assert remarks("construction", "after b", "head") == ["Features: Case=Nom for _; Head: b for a"]
+    assert remarks("known", "known", "wrong") == ["UPOS ADJ should be NOUN"]
+    assert remarks("construction", "after b", "head") == [
+        "Features Case=Nom should be _; Head b should be a"
+    ]
     assert rows_of(result, "upos_confusions")["NOUN"]["share"] == 1 / 5
     moved = rows_of(result, "persistence")["last"]
     assert [moved[key] for key in ("wrong", "kept", "new", "mended", "always")] == [2, 1, 1, 1, 1]
-    assert remarks("persistence", "last", "mended") == ["first. Lemma: f for e"]
+    assert remarks("persistence", "last", "mended") == ["first. Lemma f should be e"]
 
 
 @pytest.mark.parametrize("system", [[flat("a b")], [flat("a b"), flat("c x")], []])

@@ -3,6 +3,8 @@
 from typing import Literal
 
 DEFAULT_PORT = 8470
+REPLAY = "replay"
+"""The annotator of a replay's corrections, who is nobody to credit."""
 
 Status = Literal["unannotated", "corrected", "gold"]
 Selection = Literal["unannotated", "corrected", "gold", "reserved", "review", "excluded"]

@@ -43,21 +43,21 @@ def _annotation(value: str) -> str:
     return value
 
 
-_Word = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
-_Words = Annotated[list[_Word], BeforeValidator(_listed), Field(max_length=5000)]
-_Marks = Annotated[list[_Word], BeforeValidator(_listed), Field(max_length=40)]
+Word = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
+Words = Annotated[list[Word], BeforeValidator(_listed), Field(max_length=5000)]
+_Marks = Annotated[list[Word], BeforeValidator(_listed), Field(max_length=40)]
 _Pairs = Annotated[
-    list[Annotated[_Word, AfterValidator(_pair)]], BeforeValidator(_listed), Field(max_length=10)
+    list[Annotated[Word, AfterValidator(_pair)]], BeforeValidator(_listed), Field(max_length=10)
 ]
 
 
-class _Settings(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, defer_build=True, str_strip_whitespace=True
     )
 
 
-class EditorialSettings(_Settings):
+class EditorialSettings(SettingsGroup):
     supplied: _Pairs = Field(
         [], description="Marks around letters that the editor supplied, such as `[*]`."
     )
@@ -82,7 +82,7 @@ class EditorialSettings(_Settings):
     )
 
 
-class TeiSettings(_Settings):
+class TeiSettings(SettingsGroup):
     skip: _Marks = Field(
         [
             *("front", "back", "note", "fw", "figDesc", "desc", "listApp", "listBibl"),
@@ -99,13 +99,13 @@ class TeiSettings(_Settings):
     )
 
 
-class TableSettings(_Settings):
-    columns: dict[Column, _Word] = Field(
+class TableSettings(SettingsGroup):
+    columns: dict[Column, Word] = Field(
         {},
         description="The title of each column that has an unusual one, such as "
         "`text.table.columns.form=Spelling`.",
     )
-    tags: dict[_Word, Annotated[_Word, AfterValidator(_annotation)]] = Field(
+    tags: dict[Word, Annotated[Word, AfterValidator(_annotation)]] = Field(
         {},
         max_length=5000,
         description="The UPOS tag and features that each of the file's own labels stands for, "
@@ -115,7 +115,7 @@ class TableSettings(_Settings):
     metadata: _Marks = Field([], description="The titles of columns that describe the document.")
 
 
-class TextSettings(_Settings):
+class TextSettings(SettingsGroup):
     format: Literal["auto", "conllu", "text", "tei", "table"] = Field(
         "auto", description="The files' format. By default, their names and beginnings tell."
     )
@@ -136,16 +136,16 @@ class TextSettings(_Settings):
         max_length=20,
         description="Characters that end a sentence even before a lower-case word, such as `.;`.",
     )
-    abbreviations: _Words = Field(
+    abbreviations: Words = Field(
         [], description="Words that keep their full stop and end no sentence, such as `lb.,Cn.`."
     )
-    enclitics: _Words = Field(
+    enclitics: Words = Field(
         [], description="Endings that are words of their own, such as `que` in `armaque`."
     )
-    whole_words: _Words = Field(
+    whole_words: Words = Field(
         [], description="Words that only seem to have an enclitic, such as `atque,quoque`."
     )
-    multiword_tokens: dict[_Word, _Word] = Field(
+    multiword_tokens: dict[Word, Word] = Field(
         {},
         max_length=5000,
         description="Tokens and their words, such as `text.multiword_tokens.mecum=me cum`.",

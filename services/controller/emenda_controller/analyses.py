@@ -142,7 +142,8 @@ class _Gathering:
 
     def stop(self) -> pb.StopInputs:
         asked, by_label = self._request, {each.label: each for each in self._models}
-        inputs = pb.StopInputs(worth=asked.worth if asked.HasField("worth") else WORTH)
+        worth = asked.worth if asked.HasField("worth") else WORTH
+        inputs = pb.StopInputs(worth=worth, gold_blob=self._gold)
         earlier: list[ModelRow] = []
         for batch in self._gathered.batches:
             if row := self._rounds.get(str(batch.round)):
@@ -150,9 +151,9 @@ class _Gathering:
                     self._parse(each.name, each.content, batch.corrections_blob)
                     for each in earlier[-COMPARED:]
                 ]
-                las = row.scores["LAS"]["f1"] if row.scores else None
-                inputs.rounds.add(batch=batch, words=row.words, parsed=parsed, las=las)
-                earlier.append(by_label[str(batch.round)])
+                earlier.append(model := by_label[str(batch.round)])
+                on_gold = self._as_evaluated(model.name, model.content) if self._gold else None
+                inputs.rounds.add(batch=batch, words=row.words, parsed=parsed, on_gold=on_gold)
         return inputs
 
     @cached_property

@@ -20,6 +20,7 @@ from emenda_treebank.analysis.significance import System
 from emenda_treebank.analysis.stopping import Round, stopping
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.reader import read_conllu
+from emenda_treebank.scoring import score
 from emenda_treebank.sentence import Sentence, blocks_of, fold
 
 _Item = TypeVar("_Item")
@@ -114,6 +115,7 @@ class Analyst:
         )
 
     def stop(self, inputs: pb.StopInputs) -> Analysis:
+        gold = self._read(inputs.gold_blob)
         rounds = [
             Round(
                 each.batch.round,
@@ -124,7 +126,7 @@ class Analyst:
                 {parsed.round: self._system(parsed).sentences for parsed in each.parsed},
                 each.batch.seconds,
                 each.batch.timed_sentences,
-                each.las if each.HasField("las") else None,
+                score(gold, self._system(each.on_gold).sentences)["LAS"].f1 if gold else None,
             )
             for each in inputs.rounds
         ]

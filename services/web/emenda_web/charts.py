@@ -29,19 +29,19 @@ _STYLE: dict[Any, Any] = {
 _lock = threading.Lock()  # matplotlib's style is global
 
 
-def to_svg(plot: Mapping[str, Any]) -> str:
-    return _drawn(json.dumps(plot))
+def to_svg(plot: Mapping[str, Any], inches: tuple[float, float] = (6.2, 3.3)) -> str:
+    return _drawn(json.dumps(plot), inches)
 
 
 @lru_cache(128)
-def _drawn(described: str) -> str:
+def _drawn(described: str, inches: tuple[float, float]) -> str:
     from matplotlib import rc_context  # slow to import
     from matplotlib.figure import Figure
 
     plot, out = json.loads(described), io.StringIO()
     with _lock, rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the reader's fonts draw the text, not ours
-        figure = Figure(figsize=(6.2, 3.3), layout="constrained")
+        figure = Figure(figsize=inches, layout="constrained")
         axes = figure.subplots()
         marks = (_lines if plot["kind"] == "lines" else _bars)(axes, plot)
         axes.set(xlabel=plot["x"], ylabel=plot["y"])
@@ -49,7 +49,8 @@ def _drawn(described: str) -> str:
         axes.grid(axis="y", color="#dddddd", linewidth=0.6)
         if len(marks) > 1:
             names = [_printable(each["name"])[:30] for each in plot["series"]]
-            figure.legend(marks, names, loc="outside upper center", ncols=min(len(names), 3))
+            across = 56 // (max(map(len, names)) + 5) or 1
+            figure.legend(marks, names, loc="outside upper center", ncols=across)
         figure.savefig(
             out, format="svg", transparent=True, metadata={"Date": None, "Creator": None}
         )
@@ -66,7 +67,7 @@ def _lines(axes: "Axes", plot: Mapping[str, Any]) -> list[Any]:
     axes.set_xlim(left=0)
     axes.set_ylim(0 if plot["zero"] else None, min(axes.get_ylim()[1], 1.02))
     axes.xaxis.set_major_formatter(lambda words, _: f"{words:,.0f}")
-    axes.locator_params("x", integer=True)
+    axes.locator_params("x", integer=True, nbins=6)
     return marks
 
 

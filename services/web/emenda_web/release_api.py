@@ -7,12 +7,13 @@ from fastapi import APIRouter, Query, Request, Response
 from emenda_common.messages import to_plain
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import corpus_pb2 as pb
+from emenda_common.vocabulary import REPLAY
 from emenda_web import audit
 from emenda_web.accounts import OWNER
 from emenda_web.backend import Back, Corpus, Me
 
 router = APIRouter(prefix="/corpora/{corpus}", tags=["corpora"])
-_NOBODY = (OWNER, "replay")
+_NOBODY = (OWNER, REPLAY)
 """The names under which the installation's own token and `emenda replay` save."""
 _Line = Annotated[str, Query(max_length=200)]
 

@@ -474,14 +474,17 @@ class PastRound(_message.Message):
     BATCH_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     PARSED_FIELD_NUMBER: _builtins.int
-    LAS_FIELD_NUMBER: _builtins.int
+    ON_GOLD_FIELD_NUMBER: _builtins.int
     words: _builtins.int
-    las: _builtins.float
     @_builtins.property
     def batch(self) -> _evidence_pb2.ClosedBatch: ...
     @_builtins.property
     def parsed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parsed]:
         """The batch, by the models of the rounds before."""
+
+    @_builtins.property
+    def on_gold(self) -> Global___Parsed:
+        """Gold, by this round's model. Unset without gold."""
 
     def __init__(
         self,
@@ -489,15 +492,13 @@ class PastRound(_message.Message):
         batch: _evidence_pb2.ClosedBatch | None = ...,
         words: _builtins.int = ...,
         parsed: _abc.Iterable[Global___Parsed] | None = ...,
-        las: _builtins.float | None = ...,
+        on_gold: Global___Parsed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_las", b"_las", "batch", b"batch", "las", b"las"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "on_gold", b"on_gold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_las", b"_las", "batch", b"batch", "las", b"las", "parsed", b"parsed", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "on_gold", b"on_gold", "parsed", b"parsed", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__las: _TypeAlias = _typing.Literal["las"]  # noqa: Y015
-    _WhichOneofArgType__las: _TypeAlias = _typing.Literal["_las", b"_las"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__las) -> _WhichOneofReturnType__las | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PastRound: _TypeAlias = PastRound  # noqa: Y015
 
@@ -507,8 +508,10 @@ class StopInputs(_message.Message):
 
     ROUNDS_FIELD_NUMBER: _builtins.int
     WORTH_FIELD_NUMBER: _builtins.int
+    GOLD_BLOB_FIELD_NUMBER: _builtins.int
     worth: _builtins.float
     """Points for 1,000 words."""
+    gold_blob: _builtins.str
     @_builtins.property
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastRound]: ...
     def __init__(
@@ -516,10 +519,11 @@ class StopInputs(_message.Message):
         *,
         rounds: _abc.Iterable[Global___PastRound] | None = ...,
         worth: _builtins.float = ...,
+        gold_blob: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds", "worth", b"worth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gold_blob", b"gold_blob", "rounds", b"rounds", "worth", b"worth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -71,7 +71,8 @@ def rank_on_gold(
     result.figures["gold_ranking"] = order = best("LAS")
     if len(order) > 1:
         result.findings.append(
-            f"On gold, {order[0]} parses best (LAS), and {best('AllTags')[0]} tags best (AllTags)."
+            f"On gold, the best LAS is that of {order[0]}. The best tagger, by AllTags, is "
+            f"{'the same' if (tagger := best('AllTags')[0]) == order[0] else tagger}."
         )
     result.table(
         "baselines",

@@ -11,7 +11,6 @@ from emenda_treebank.sentence import Sentence, fold
 
 MAX_SUBSTITUTIONS = 2
 MIN_LIKENESS = 0.7
-_LISTED = 500
 _STRANDS = 6
 _COLUMNS = {column: TITLES[column] for column in ("upos", "head", "deprel")}
 
@@ -100,8 +99,7 @@ def consistency(batches: Iterable[tuple[str, Iterable[Sentence]]]) -> Analysis:
             Column("later", "Later"),
             Column("later_sentence", "Sentence", "sentence"),
         ],
-        listed[:_LISTED],
-        f"The first {_LISTED} of {len(listed):,}." if len(listed) > _LISTED else "",
+        listed,
     )
     return result
 

@@ -27,7 +27,7 @@ def coverage(
     result.findings.append(f"The lexicon has {len(lexicon):,} entries.")
     if gold:
         result.figures |= {"gold": whole, "gold_without": reduced}
-        fate = "leave them out" if withheld else "use them, because `withhold_gold_words` is off"
+        fate = "leave them out" if withheld else "use them, as the corpus's settings ask"
         result.findings.append(
             f"{entries:,} of them are for forms that this corpus has only in gold. "
             f"Evaluations {fate}."
@@ -47,12 +47,15 @@ def coverage(
             Column("lemma", "Right lemma by look-up %", "percent"),
         ],
         ({"text": name} | row for name, row in rows.items() if row["words"]),
+        "Without punctuation.",
     )
     return result
 
 
 def _covered(lexicon: Lexicon, sentences: Iterable[Sentence]) -> Json:
-    words = Counter((word.form, word.lemma) for each in sentences for word in each.words)
+    words = Counter(
+        (w.form, w.lemma) for each in sentences for w in each.words if not w.is_punctuation
+    )
     listed = right = lemmatised = 0
     for (form, lemma), count in words.items():
         entry = lexicon.best(form)

@@ -11,8 +11,8 @@ WORDS = ("text", "sentence")
 
 _SPECIFICATIONS = {
     "count": (1, ",.0f"),
-    "percent": (100, ".1f"),
-    "precise": (100, ".2f"),
+    "percent": (100, "z.1f"),
+    "precise": (100, "z.2f"),
     "points": (100, "+z.2f"),
     "decimal": (1, ",.1f"),
     "ratio": (1, "z.3f"),

@@ -21,7 +21,7 @@ MAIN = frozenset(("upos", "lemma", "head", "deprel"))
 """A word is wrong if one of these is, as in the paper."""
 
 _LENGTHS = (1, 7, 13, 21, 41)
-_ROWS, _CONFUSIONS, _BARS = 60, 15, 12
+_BARS = 12
 
 
 class Word(NamedTuple):
@@ -148,7 +148,7 @@ def _remark(word: Word) -> str:
         for row in (word.system, word.gold)
     )
     return "; ".join(
-        f"{TITLES[c]}: {said(word.sentence, given, c)} for {said(word.sentence, right, c)}"
+        f"{TITLES[c]} {said(word.sentence, given, c)} should be {said(word.sentence, right, c)}"
         for c in COLUMNS
         if c in word.wrong
     )
@@ -206,7 +206,7 @@ class _Cutter:
             for group in groups_of(word):
                 members.setdefault(group, []).append(at)
         columns: dict[str, Collection[str]] = {"wrong": MAIN} | {each: [each] for each in COLUMNS}
-        groups = order or sorted(members, key=lambda each: (-len(members[each]), each))[:_ROWS]
+        groups = order or sorted(members, key=lambda each: (-len(members[each]), each))
         rows = [{"group": g} | self.counted(members[g], columns) for g in groups if g in members]
         self.result.table(
             key,
@@ -238,9 +238,8 @@ class _Cutter:
             (
                 {"group": right, "predicted": given, "wrong": len(each)}
                 | {"share": len(each) / sizes[right], "cases": {"wrong": each}}
-                for (right, given), each in commonest[:_CONFUSIONS]
+                for (right, given), each in commonest
             ),
-            f"The commonest {_CONFUSIONS} of {len(cases):,}." * (len(cases) > _CONFUSIONS),
         )
 
 
@@ -291,7 +290,6 @@ def _persistence(cut: _Cutter, gold: Sequence[Sentence], systems: Sequence[Syste
         (
             {"sent_id": word.sentence.sent_id, "word": in_context(word.sentence, word.place, 2)}
             | {"error": _remark(word._replace(wrong=word.wrong & MAIN))}
-            for word in (cut.words[at] for at in sorted(always)[:_ROWS])
+            for word in (cut.words[at] for at in sorted(always))
         ),
-        f"The first {_ROWS} of {len(always):,}." * (len(always) > _ROWS),
     )

@@ -11,7 +11,7 @@ from emenda_treebank.sentence import MISSING, Sentence, fold
 from emenda_treebank.structure import tree_fault
 
 _MAKE_UP = {"upos": "Tags", "feats": "Features", "deprel": "Relations"}
-_ROWS, _BARS = 20, 10
+_BARS = 10
 
 
 @dataclass
@@ -161,7 +161,7 @@ def _make_up(result: Analysis, column: str, profiles: Mapping[str, Profile]) -> 
     most: dict[str, float] = {}
     for each in shares.values():
         most |= {label: max(part, most.get(label, 0)) for label, part in each.items()}
-    labels = sorted(most, key=lambda label: (-most[label], label))[:_ROWS]
+    labels = sorted(most, key=lambda label: (-most[label], label))
     result.table(
         column,
         f"{_MAKE_UP[column]}, in per cent of the words",
@@ -170,7 +170,6 @@ def _make_up(result: Analysis, column: str, profiles: Mapping[str, Profile]) -> 
             {"label": label} | {f"in {name}": each.get(label, 0) for name, each in shares.items()}
             for label in labels
         ),
-        f"The commonest {_ROWS} of {len(most):,}." * (len(most) > _ROWS),
     )
     if column == "upos" and len(shares) > 1:
         heights = {name: [each.get(k, 0) for k in labels[:_BARS]] for name, each in shares.items()}

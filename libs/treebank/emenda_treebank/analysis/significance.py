@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from emenda_treebank.analysis.formats import cell_text
 from emenda_treebank.analysis.result import Analysis, Column, Json, Series, lines
 from emenda_treebank.bootstrap import RESAMPLES, middle, resampled_sums
 from emenda_treebank.errors import InputError
@@ -119,7 +120,7 @@ def _figures(counts: Counts) -> Json:
 
 
 def _span(interval: Sequence[float]) -> str:
-    return f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
+    return " to ".join(cell_text(end, "percent") for end in interval)
 
 
 def _score_table(
@@ -177,8 +178,8 @@ def _pair(result: Analysis, pair: Sequence[str], counts: Mapping[str, Counts]) -
     las = tests["LAS"]
     real = las["bootstrap_p"] is not None and las["bootstrap_p"] < LEVEL
     result.findings.append(
-        f"Against {pair[1]}, its LAS differs by {100 * las['difference']:+z.1f} points "
-        f"({_span(las['interval'])}), which is "
+        f"Against {pair[1]}, its LAS differs by {cell_text(las['difference'], 'points')} points "
+        f"({cell_text(las['interval'], 'points')}), which is "
         + ("more than" if real else "within what")
         + " the choice of sentences explains. Training again with another seed varies too."
     )
@@ -196,6 +197,6 @@ def _pair(result: Analysis, pair: Sequence[str], counts: Mapping[str, Counts]) -
             Column("t_test_p", "t-test p", "p"),
         ],
         ({"metric": metric} | tests[metric] for metric in PREDICTED),
-        f"Two-sided, over sentences, with {RESAMPLES:,} resamples and no correction for testing "
-        "several metrics.",
+        "Two-sided, with no correction for testing several metrics. The bootstrap takes "
+        f"{RESAMPLES:,} resamples of the sentences. The t-test weighs each sentence equally.",
     )

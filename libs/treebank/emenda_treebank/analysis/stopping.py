@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from emenda_treebank.analysis.forecast import Curve, Floats, Trial, estimate, fit_curve
+from emenda_treebank.analysis.formats import cell_text
 from emenda_treebank.analysis.result import Analysis, Column, Json, Series, lines, share
 from emenda_treebank.bootstrap import middle, resampled_sums
 from emenda_treebank.changes import changed_columns
@@ -157,8 +158,8 @@ def _advice(now: Json, cost: Json, worth: float) -> list[str]:
         ]
 
     def points(key: str) -> str:
-        low, high = now[f"{key}_interval"]
-        return f"{100 * now[key]:z.2f} points (95% interval {100 * low:z.2f} to {100 * high:z.2f})"
+        gain, low, high = (cell_text(x, "precise") for x in (now[key], *now[f"{key}_interval"]))
+        return f"{gain} points (95% interval {low} to {high})"
 
     verdict = {
         IMPROVING: "The parser is still improving.",

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from emenda_treebank.labels import FEATURE
 from emenda_treebank.preparation.numerals import read_numeral
-from emenda_treebank.text_settings import _Settings, _Word, _Words
+from emenda_treebank.text_settings import SettingsGroup, Word, Words
 
 
 def _features(text: str) -> str:
@@ -22,7 +22,7 @@ def _numerals(forms: list[str]) -> list[str]:
     return forms
 
 
-class PreparationSettings(_Settings):
+class PreparationSettings(SettingsGroup):
     roman_numerals: bool = Field(
         False,
         description="Whether Roman numerals, such as `iiij` or `.xii.`, get a regular lemma, the "
@@ -34,15 +34,15 @@ class PreparationSettings(_Settings):
     numeral_features: Annotated[str, Field(max_length=200), AfterValidator(_features)] = Field(
         "NumForm=Roman|NumType=Card", description="The features that a numeral gets."
     )
-    numerals: Annotated[_Words, AfterValidator(_numerals)] = Field(
+    numerals: Annotated[Words, AfterValidator(_numerals)] = Field(
         [],
         description="Forms that could be words, but are numerals in this corpus, such as "
         "`i,v,vi,x`. A preview lists the doubtful ones.",
     )
-    not_numerals: _Words = Field(
+    not_numerals: Words = Field(
         [], description="Forms that are never numerals in this corpus, such as `ii,.i.`."
     )
-    lemmas: dict[_Word, _Word] = Field(
+    lemmas: dict[Word, Word] = Field(
         {},
         max_length=5000,
         description="The regular lemma for a lemma, or for a form that has none, such as "
