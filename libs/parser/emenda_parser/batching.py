@@ -52,6 +52,10 @@ class Batch:
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
+    def throughout(self, holds: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """For each word, whether something holds for every word of its sentence."""
+        return ~np.isin(self.first, self.first[~holds])
+
     def pad(self, values: Tensor, *, backwards: bool = False) -> Tensor:
         """[word, width] to [sentence, place, width]."""
         sources = self._sources[backwards]

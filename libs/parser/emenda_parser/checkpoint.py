@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
+from emenda_parser.averaging import Average
 from emenda_parser.optimizer import Adam
 from emenda_parser.weights import dump_tensors, fill_tensors
 
@@ -12,13 +13,19 @@ from emenda_parser.weights import dump_tensors, fill_tensors
 class Checkpoints:
     """Saves and restores what `optimizer` moves. `stage` names all that the stage depends on."""
 
-    def __init__(self, optimizer: Adam, stage: str) -> None:
+    def __init__(self, optimizer: Adam, average: Average | None, stage: str) -> None:
         self.optimizer = optimizer
-        parts = optimizer.weights, optimizer.means, optimizer.squares
+        self.average = average
+        parts = {
+            "weights": optimizer.weights,
+            "means": optimizer.means,
+            "squares": optimizer.squares,
+            "average": average.means if average else {},
+        }
         self._step = torch.zeros((), dtype=torch.int64)
         # The stage is in a tensor's name, so another's checkpoint does not fit.
         self._tensors: dict[str, Tensor] = {f"step.{stage}": self._step}
-        for kind, tensors in zip(("weights", "means", "squares"), parts, strict=True):
+        for kind, tensors in parts.items():
             self._tensors |= {f"{kind}.{name}": tensor for name, tensor in tensors.items()}
 
     @property

@@ -9,12 +9,19 @@ from emenda_parser.batching import Batch, Numbers
 from emenda_parser.encoder import Text
 from emenda_parser.network import Network
 from emenda_parser.noise import Noise
+from emenda_parser.side_tasks import SideTasks
 from emenda_parser.trees import arc_probabilities
 from emenda_parser.vocabulary import UNKNOWN, Targets
 
 
 def batch_loss(
-    network: Network, text: Text, every: Targets, batch: Batch, noise: Noise, smoothing: float
+    network: Network,
+    side_tasks: SideTasks | None,
+    text: Text,
+    every: Targets,
+    batch: Batch,
+    noise: Noise,
+    smoothing: float,
 ) -> Tensor:
     """A value whose gradient is that of the cross-entropy of every known cell, for each word."""
 
@@ -28,7 +35,7 @@ def batch_loss(
         )
 
     targets = Targets(*(column[batch.words] for column in every))
-    states = network(text, batch, noise)
+    lowest, states = network.read(text, batch, noise)
     tagger = network.tagger
     tagged = tagger.given(states, targets.upos, batch)
     scores = network.heads(states, batch, noise)  # [sentence, dependent, head]
@@ -44,6 +51,8 @@ def batch_loss(
         + _head_cost(scores, arcs, targets.head, batch)
         + cost(network.relations(states, heads, batch, noise), targets.relation)
     )
+    if side_tasks:
+        total = total + side_tasks(lowest, states, targets, batch, cost)
     return total / len(batch.words)
 
 
@@ -53,7 +62,7 @@ def _head_cost(scores: Tensor, arcs: Tensor, heads: Numbers, batch: Batch) -> Te
     Either loss has as its gradient each arc's probability, less 1 for the right arc.
     """
     known = heads != UNKNOWN
-    whole = ~np.isin(batch.first, batch.first[~known])
+    whole = batch.throughout(known)
     with torch.no_grad():
         alone = arcs.softmax(1)
         in_trees = batch.unpad(arc_probabilities(scores, batch.tensor(batch.present)))

@@ -98,6 +98,8 @@ class NetworkManifest(Manifest):
     """Form, UPOS and the lemma that the training data gave them most often."""
     analogy: bool = False
     """Whether lemmas are also chosen by analogy with those and the lexicon's. From format 3."""
+    head_temperature: float = Field(default=1, ge=0.1, le=10)
+    """What the scores of heads are divided by in prediction. From format 3."""
     encoders: tuple[StoredEncoder, ...] = ()
 
     @model_validator(mode="after")

@@ -21,12 +21,12 @@ from emenda_parser.pretrained_encoder import Pretrained, PretrainedEncoder
 
 IMPOSSIBLE = -1e9
 _DISTANCE_STEPS = np.array([1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 24, 32, 64])
-_DISTANCES = 2 * len(_DISTANCE_STEPS) + 1
+DISTANCES = 2 * len(_DISTANCE_STEPS) + 1
 # A lone weight moves by the learning rate a step: too slowly to reach a useful score unaided.
 _DISTANCE_GAIN = 10
 
 
-def _distance_classes(distances: Numbers) -> Numbers:
+def distance_classes(distances: Numbers) -> Numbers:
     steps = np.searchsorted(_DISTANCE_STEPS, np.abs(distances), side="right")
     classes: Numbers = len(_DISTANCE_STEPS) + np.sign(distances) * steps
     return classes
@@ -35,7 +35,7 @@ def _distance_classes(distances: Numbers) -> Numbers:
 class Dense(nn.Linear):
     """A linear layer, after a ReLU layer of `hidden` units if there are any.
 
-    It leaves its first weights to `Network.initialise`.
+    It leaves its first weights to `initialise`.
     """
 
     def __init__(self, inputs: int, outputs: int, hidden: int = 0) -> None:
@@ -90,11 +90,15 @@ class Tagger(nn.Module):
 class HeadScorer(nn.Module):
     """How well two words match, and with `distances` how much each likes the distance between them.
 
-    With `attention`, the match is a dot product of queries and keys of that size.
+    With `attention`, the match is a dot product of queries and keys of that size. Outside training,
+    the scores are divided by `temperature`.
     """
 
-    def __init__(self, inputs: int, width: int, attention: int, *, distances: bool) -> None:
+    def __init__(
+        self, inputs: int, width: int, attention: int, *, distances: bool, temperature: float
+    ) -> None:
         super().__init__()
+        self._temperature = temperature
         self.dependent = Dense(inputs, width)
         self.head = Dense(inputs, width)
         self.query = Dense(width, attention or width)
@@ -103,9 +107,9 @@ class HeadScorer(nn.Module):
         self._scale = attention**0.5 or width**0.25
         self._distances = distances
         if distances:
-            self.dependent_reach = Dense(width, _DISTANCES)
-            self.head_reach = Dense(attention or width, _DISTANCES)
-            self.distance = nn.Parameter(torch.empty(_DISTANCES))
+            self.dependent_reach = Dense(width, DISTANCES)
+            self.head_reach = Dense(attention or width, DISTANCES)
+            self.distance = nn.Parameter(torch.empty(DISTANCES))
 
     def forward(self, states: Tensor, batch: Batch, noise: Noise | None) -> Tensor:
         # The context alone: given the bare word too, the heads are learned by heart.
@@ -117,12 +121,14 @@ class HeadScorer(nn.Module):
         arcs = queries @ keys.transpose(1, 2)  # [sentence, dependent, head]
         if self._distances:
             length = arcs.shape[1]
-            classes = batch.tensor(_distance_classes(np.arange(1 - length, length)))
+            classes = batch.tensor(distance_classes(np.arange(1 - length, length)))
             classes = classes.unfold(0, length, 1).flip(0).expand_as(arcs)
             reach = self.dependent_reach(dependents) + _DISTANCE_GAIN * self.distance
             arcs += batch.pad(reach).gather(2, classes)
             arcs += self.head_reach(keys).transpose(1, 2).gather(1, classes)
         arcs.diagonal(dim1=1, dim2=2).copy_(batch.pad(self.root(dependents)).squeeze(2))
+        if noise is None:
+            arcs /= self._temperature
         return arcs.masked_fill_(batch.tensor(~batch.present[:, None, :]), IMPOSSIBLE)
 
 
@@ -133,7 +139,7 @@ class RelationScorer(nn.Module):
         super().__init__()
         self.dependent = Dense(inputs, width)
         self.head = Dense(inputs, width)
-        self.distance = None if plain else nn.Parameter(torch.empty(_DISTANCES, width))
+        self.distance = None if plain else nn.Parameter(torch.empty(DISTANCES, width))
         self.output = Dense(width if plain else 2 * width, relations)
 
     def forward(self, states: Tensor, heads: Numbers, batch: Batch, noise: Noise | None) -> Tensor:
@@ -142,7 +148,7 @@ class RelationScorer(nn.Module):
         head = self.head(states).index_select(0, batch.tensor(batch.first + heads))
         if self.distance is None:
             return self.output(drop((dependent + head).relu(), noise))
-        classes = batch.tensor(_distance_classes(heads - batch.place))
+        classes = batch.tensor(distance_classes(heads - batch.place))
         joint = (dependent + head + self.distance.index_select(0, classes)).relu()
         return self.output(drop(torch.cat([joint, dependent * head], dim=1), noise))
 
@@ -171,16 +177,22 @@ class Network(nn.Module):
         self.tagger = Tagger(width, manifest, deep=latinpipe)
         attention = settings.attention_width if latinpipe else 0
         distances = settings.distance_scores or not latinpipe
-        self.heads = HeadScorer(context, units, attention, distances=distances)
+        self.heads = HeadScorer(
+            context, units, attention, distances=distances, temperature=manifest.head_temperature
+        )
         self.relations = RelationScorer(width, units, len(labels.relations), plain=not distances)
 
     def forward(self, text: Text, batch: Batch, noise: Noise | None = None) -> Tensor:
         """Each word in its context, and for compact the word alone beside it: [word, width]."""
+        return self.read(text, batch, noise)[1]
+
+    def read(self, text: Text, batch: Batch, noise: Noise | None) -> tuple[Tensor, Tensor]:
+        """The output of the first BiLSTM, and that of the whole network."""
         words = self.encoder(text, batch, noise)
-        states = self.layers[0](drop(words, noise), batch)
+        states = lowest = self.layers[0](drop(words, noise), batch)
         for layer in list(self.layers)[1:]:
             states = states + layer(drop(states, noise), batch)
-        return drop(states if self.pretrained else torch.cat([states, words], dim=1), noise)
+        return lowest, drop(states if self.pretrained else torch.cat([states, words], dim=1), noise)
 
     def move(self, device: torch.device) -> None:
         self.to(device)
@@ -190,13 +202,14 @@ class Network(nn.Module):
     def shares_encoders(self, other: "Network") -> bool:
         return self.pretrained is other.pretrained
 
-    @torch.no_grad()
-    def initialise(self, seed: int) -> None:
-        """Draw the first weights from a generator of their own, which no other thread can touch."""
-        generator = torch.Generator().manual_seed(seed)
-        for name, weights in self.named_parameters():
-            if weights.dim() == 2:
-                bound = 1 / math.sqrt(weights.shape[1])
-                weights.uniform_(-bound, bound, generator=generator)
-            else:
-                weights.fill_(name.endswith("norm.weight"))
+
+@torch.no_grad()
+def initialise(layers: nn.Module, seed: int) -> None:
+    """Draw the first weights from a generator of their own, which no other thread can touch."""
+    generator = torch.Generator().manual_seed(seed)
+    for name, weights in layers.named_parameters():
+        if weights.dim() == 2:
+            bound = 1 / math.sqrt(weights.shape[1])
+            weights.uniform_(-bound, bound, generator=generator)
+        else:
+            weights.fill_(name.endswith("norm.weight"))

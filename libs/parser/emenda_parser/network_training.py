@@ -14,7 +14,7 @@ from emenda_parser.lemmas import commonest_lemmas
 from emenda_parser.manifest import Manifest, NetworkManifest, StoredEncoder
 from emenda_parser.members import join_members, member_settings
 from emenda_parser.model import Model
-from emenda_parser.network import Network
+from emenda_parser.network import Network, initialise
 from emenda_parser.network_file import parse_pretrained
 from emenda_parser.network_model import NetworkModel
 from emenda_parser.pretrained_encoder import Pretrained, PretrainedEncoder
@@ -29,6 +29,8 @@ from emenda_treebank.lexicon import Entry, Lexicon
 from emenda_treebank.sentence import Sentence
 
 _PUNCTUATED = 0.9
+# compact is too sure of its heads. This best fitted how often they were right in held-out text.
+_HEAD_TEMPERATURE = 1.6
 
 
 def train_networks(
@@ -86,11 +88,12 @@ def _train_member(
         ),
         lemmas=lemmas,
         analogy=True,
+        head_temperature=1 if pretrained else _HEAD_TEMPERATURE,
         encoders=stored,
     )
     with nullcontext() if pretrained else one_thread():
         network = Network(manifest, pretrained)
-        network.initialise(settings.seed)
+        initialise(network, settings.seed)
         if base and start:
             copy_weights(start, base.manifest.vocabulary, network, manifest.vocabulary)
         targets = build_targets([word for each in labels for word in each], manifest.vocabulary)

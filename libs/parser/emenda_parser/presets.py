@@ -19,7 +19,7 @@ _LATINPIPE: dict[str, Any] = {
 }
 
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
-    "compact": {"standard": {}},
+    "compact": {"standard": {}, "best": {"members": 5, "lstm_layers": 3, "epochs": 30}},
     "latinpipe": {
         # For a CPU. Chosen on a held-out tenth of the Perseus training file.
         "frozen": _LATINPIPE

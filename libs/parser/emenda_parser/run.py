@@ -10,18 +10,20 @@ from itertools import islice
 import torch
 from torch import Tensor
 
+from emenda_parser.averaging import Average
 from emenda_parser.batching import Batch, Numbers
 from emenda_parser.checkpoint import Checkpoints
 from emenda_parser.devices import worker_threads
 from emenda_parser.encoder import Text
 from emenda_parser.examples import Examples
 from emenda_parser.loss import batch_loss
-from emenda_parser.manifest import Manifest
-from emenda_parser.network import Network
+from emenda_parser.manifest import NetworkManifest
+from emenda_parser.network import Network, initialise
 from emenda_parser.noise import Noise
 from emenda_parser.optimizer import Adam
 from emenda_parser.progress import UNUSABLE_CHECKPOINT, Progress
 from emenda_parser.schedule import Stage, plan_stages
+from emenda_parser.side_tasks import SideTasks
 from emenda_parser.weights import parse_tensors
 from emenda_treebank.errors import InputError
 
@@ -32,9 +34,14 @@ class Run:
     """Moves a network to `device`, and trains it there."""
 
     def __init__(
-        self, network: Network, manifest: Manifest, examples: Examples, device: torch.device
+        self, network: Network, manifest: NetworkManifest, examples: Examples, device: torch.device
     ) -> None:
         self._network = network
+        self._side_tasks = None
+        if manifest.settings.engine == "compact":
+            self._side_tasks = SideTasks(manifest)
+            initialise(self._side_tasks, manifest.settings.seed + 1)
+            self._side_tasks.to(device)
         digest = hashlib.sha256(manifest.to_bytes())
         for weights in self._weights(encoders=True).values():
             digest.update(weights.detach().cpu().contiguous().numpy().data)
@@ -55,11 +62,15 @@ class Run:
             shown += checkpoints.step * stage.batches_in_a_step
             batches = islice(enumerate(self._examples.batches(self._settings)), shown, None)
             for step in self._steps(stage, checkpoints.optimizer, checkpoints.step, batches):
+                if checkpoints.average:
+                    checkpoints.average.note(step)
                 progress.offer(partial(checkpoints.save, step))
                 progress.advance(sum(each.steps for each in earlier) + step, total)
 
     def _weights(self, *, encoders: bool) -> dict[str, Tensor]:
         weights: dict[str, Tensor] = dict(self._network.named_parameters())
+        if self._side_tasks:
+            weights |= dict(self._side_tasks.named_parameters("side_tasks"))
         if encoders and self._network.pretrained:
             weights |= dict(self._network.pretrained.transformers.named_parameters("pretrained"))
         return weights
@@ -68,7 +79,8 @@ class Run:
         stage = self._stages[number]
         weights = self._weights(encoders=stage.tunes_encoders)
         optimizer = Adam(weights, self._settings.weight_decay, stage.square_decay)
-        return Checkpoints(optimizer, f"{self._hash}.{number}")
+        average = Average(weights, stage.steps) if stage.averages else None
+        return Checkpoints(optimizer, average, f"{self._hash}.{number}")
 
     def _restore(self, checkpoint: bytes | None) -> tuple[int, Checkpoints | None]:
         """The stage that it is from. An unusable one is set aside: a fresh start ends the same."""
@@ -107,7 +119,13 @@ class Run:
         noise = Noise(settings.seed, number, settings.dropout)
         with self._encoder_dropout(stage, noise):
             loss = batch_loss(
-                self._network, text, examples.targets, batch, noise, settings.label_smoothing
+                self._network,
+                self._side_tasks,
+                text,
+                examples.targets,
+                batch,
+                noise,
+                settings.label_smoothing,
             )
         if settings.engine == "latinpipe":
             # Its batches differ in words, and a word of a short sentence must not count for more.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from emenda_parser.settings import TrainingSettings
 
 _WARM_UP = 0.1
+_LAST_PACE = 0.6
 
 
 class Stage(NamedTuple):
@@ -23,13 +24,15 @@ class Stage(NamedTuple):
     """For tables of vectors, of which a step moves only the rows that it used."""
     square_decay: float
     tunes_encoders: bool = False
+    averages: bool = False
+    """Whether it ends with a mean of its weights."""
 
 
 def plan_stages(settings: TrainingSettings, batches_in_an_epoch: int) -> list[Stage]:
     rate, row_rate = settings.learning_rate, settings.embedding_learning_rate
     if settings.engine == "compact":
         steps = max(settings.min_steps, -(-settings.epochs * batches_in_an_epoch // 2))
-        return [Stage(steps, 2, partial(_triangle, steps), rate, row_rate, 0.98)]
+        return [Stage(steps, 2, partial(_linear, steps), rate, row_rate, 0.98, averages=True)]
     frozen, tuned = (n * batches_in_an_epoch for n in (settings.frozen_epochs, settings.epochs))
     frozen_pace = partial(_cosine, 0, frozen) if settings.frozen_decay else lambda _: 1.0
     warm_up = min(round(settings.warmup_epochs * batches_in_an_epoch), tuned // 2)
@@ -40,9 +43,9 @@ def plan_stages(settings: TrainingSettings, batches_in_an_epoch: int) -> list[St
     return [stage for stage in stages if stage.steps]
 
 
-def _triangle(steps: int, step: int) -> float:
+def _linear(steps: int, step: int) -> float:
     progress = step / (steps + 1)
-    return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+    return min(progress / _WARM_UP, 1 - (1 - _LAST_PACE) * (progress - _WARM_UP) / (1 - _WARM_UP))
 
 
 def _cosine(warm_up: int, steps: int, step: int) -> float:
