@@ -1,4 +1,5 @@
 import unicodedata
+from difflib import SequenceMatcher
 
 import pytest
 from hypothesis import given
@@ -119,6 +120,14 @@ def test_a_rule_carries_over_only_to_words_that_it_fits(form, lemma, other, expe
 WORDS = st.text("abAİßя \u0301", min_size=1, max_size=6).map(
     lambda text: unicodedata.normalize("NFC", text)
 )
+
+
+@given(st.text("abc", min_size=1, max_size=9), st.text("abc", min_size=1, max_size=9))
+def test_a_rule_keeps_the_first_longest_stretch_that_form_and_lemma_share(form, lemma):
+    start, lemma_start, size = SequenceMatcher(None, form, lemma).find_longest_match()
+    if rule := find_rule(form, lemma):
+        assert (rule.old_prefix, rule.new_prefix) == (form[:start], lemma[:lemma_start])
+        assert rule.old_suffix == form[start + size :]
 
 
 @given(WORDS, WORDS, WORDS)

@@ -5,8 +5,10 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+import torch
 from pydantic import ValidationError
 
+from emenda_parser.averaging import Average
 from emenda_parser.settings import TrainingSettings
 from emenda_parser.training import train
 from emenda_treebank.errors import InputError
@@ -72,6 +74,16 @@ def test_a_damaged_checkpoint_or_another_runs_is_set_aside():
     expected = to_bytes(trained(clauses()))
     for checkpoint in (checkpoints[5], checkpoints[5][:999], b"x"):
         assert to_bytes(trained(clauses(), checkpoint=checkpoint)) == expected
+
+
+@pytest.mark.parametrize("steps", [50, 1234])
+def test_training_ends_with_a_mean_of_its_later_weights(steps):
+    weights = {"share_done": torch.zeros(())}
+    average = Average(weights, steps)
+    for step in range(1, steps + 1):
+        weights["share_done"].fill_(step / steps)
+        average.note(step)
+    assert weights["share_done"].item() == pytest.approx(6 / 7, abs=0.02)
 
 
 def test_a_base_model_hands_on_what_it_knows(model):
@@ -172,7 +184,9 @@ def test_one_marseille_batch_is_enough_to_parse_most_of_another(data):
     first, last = (read_conllu_file(data / f"marseille/batches/s{n}.conllu") for n in (1, 9))
     lexicon = read_lexicon_file(data / "marseille/lexicon.json")
     model = train(first, TrainingSettings(), name="s1", lexicon=lexicon)
-    predictions = model.annotate(each.forms_only() for each in last)
+    predictions = list(model.annotate(each.forms_only() for each in last))
     scores = score(last, (each.sentence for each in predictions))
     assert scores["LAS"].f1 > 0.68
     assert scores["UPOS"].f1 > 0.88
+    sure_of_heads = [word[4] for each in predictions for word in each.confidence]
+    assert sum(sure_of_heads) / len(sure_of_heads) == pytest.approx(scores["UAS"].f1, abs=0.07)

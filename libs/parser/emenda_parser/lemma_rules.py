@@ -1,7 +1,6 @@
 """Rules that turn a form into its lemma by changing its case and its ends."""
 
 import unicodedata
-from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -47,7 +46,7 @@ def find_rule(form: str, lemma: str) -> Rule | None:
             start, lemma_start, size = 0, 0, len(text)
         else:
             pair = text[:_LONGEST_COMPARED], lemma[:_LONGEST_COMPARED]
-            start, lemma_start, size = SequenceMatcher(None, *pair).find_longest_match()
+            start, lemma_start, size = _longest_shared(*pair)
         if size > longest:
             prefixes = text[:start], lemma[:lemma_start]
             suffixes = text[start + size :], lemma[lemma_start + size :]
@@ -56,6 +55,15 @@ def find_rule(form: str, lemma: str) -> Rule | None:
     if best is None or 2 * longest < len(lemma) - 1 or best.apply(form) != lemma:
         return None
     return best
+
+
+def _longest_shared(text: str, lemma: str) -> tuple[int, int, int]:
+    """Where the first of their longest common stretches begins in each, and its length."""
+    best, size = 0, 0
+    for start in range(len(text)):
+        while start + size < len(text) and text[start : start + size + 1] in lemma:
+            best, size = start, size + 1
+    return best, lemma.find(text[best : best + size]), size
 
 
 def _recase(form: str, casing: Casing) -> str:
