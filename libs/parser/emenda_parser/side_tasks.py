@@ -46,8 +46,8 @@ class SideTasks(nn.Module):
 
     def _tree_cost(self, context: Tensor, targets: Targets, batch: Batch, cost: Cost) -> Tensor:
         """From a word alone: its relation and side, its head, and what depends on it."""
-        own, distance, head_upos, head_relation, dependents = self.tree(context).split(
-            self._sizes, dim=1
+        own, distance, head_upos, head_relation, dependents = torch.split(
+            self.tree(context), self._sizes, dim=1
         )
         attached = targets.head != UNKNOWN
         labelled = attached & (targets.relation != UNKNOWN)
