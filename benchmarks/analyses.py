@@ -38,24 +38,26 @@ def read(paths: Sequence[Path]) -> list[Sentence]:
 
 def stop(client: Client) -> None:
     """The signal after each round of a replay, beside what the next round really bought."""
+    marseille = (DATA / "marseille/gold.conllu", DATA / "marseille/lexicon.json")
     birchbark = DATA / "other-languages/orv_birchbark-ud-train.conllu"
-    for name, files, words in (
-        ("marseille", BATCHES, 0),
-        ("llct", LATIN[1:2], 2200),
-        ("birchbark", [birchbark], 1000),
+    for name, files, (gold, lexicon), words in (
+        ("marseille", BATCHES, marseille, None),
+        ("marseille-active", BATCHES, marseille, 1620),
+        ("llct", LATIN[1:2], (DATA / "ud-latin/la_llct-ud-test.conllu", None), 2700),
+        ("birchbark", [birchbark], (birchbark.with_stem("orv_birchbark-ud-test"), None), 1000),
     ):
-        gold = files[0].with_stem(files[0].stem.rpartition("-")[0] + "-test")
-        lexicon = None if words else DATA / "marseille/lexicon.json"
-        material = Material.read(
-            files, gold if words else DATA / "marseille/gold.conllu", lexicon, Notes()
-        )
-        settings = {"batch_words": words or None, "batch_size": 200 if words else None}
-        set_up(client, material, name, settings | {"withhold_gold_words": False}, None)
+        material = Material.read(files, gold, lexicon, Notes())
+        set_up(client, material, name, {"batch_words": words, "withhold_gold_words": False}, None)
         list(run_rounds(client, name, material, by_file=not words))
         signals = client.analyses.get(name, "stop")["tables"]["signals"]
         bought = [cell_text(b["las"] - a["las"], "points") for a, b in pairwise(signals["rows"])]
         rows = [[*row, each] for row, each in zip(text_rows(signals), [*bought, ""], strict=True)]
-        print(name, table([*(c["key"] for c in signals["columns"]), "bought"], rows), sep="\n")
+        print(
+            name,
+            table([*(c["key"] for c in signals["columns"]), "bought"], rows),
+            sep="\n",
+            flush=True,
+        )
 
 
 def review(client: Client) -> None:

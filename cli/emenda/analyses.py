@@ -34,7 +34,7 @@ class Analyses:
     def cross_validate(
         self, corpus: str, *, folds: int = FOLDS, watch: Watcher | None = None
     ) -> dict[str, Any]:
-        """Train a model for each fold, and wait. No training is done a second time."""
+        """Train a model for each fold, and wait."""
         self._http.call("POST", route("corpora", corpus, "cross-validation"), folds=folds)
         return ended(lambda: self.cross_validation(corpus), watch)
 

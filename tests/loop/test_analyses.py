@@ -9,7 +9,7 @@ import pytest
 
 from emenda import Conflict, Failure, InputError, NotFound
 from emenda_treebank.reader import read_conllu_text
-from installations import run, until
+from installations import run
 from people import Person
 from samples import ANSWERS, GOLD, QUICK, SLOW, bare, changed, do_round, file_of, make_corpus
 
@@ -131,9 +131,9 @@ def test_a_cross_validation_can_be_cancelled_and_begun_again(laptop, name):
     client.import_files(name, [file_of(ANSWERS[:6])], status="corrected")
     client.configure(name, {"training": SLOW})
 
-    def cancel_once_training(_):
-        until(lambda: client.training(name), errors=[NotFound])
-        client.cancel_training(name)
+    def cancel_once_training(view):
+        if view["cause"]:
+            client.cancel_training(name)
 
     with pytest.raises(Failure, match="cancelled"):
         client.analyses.cross_validate(name, folds=2, watch=cancel_once_training)

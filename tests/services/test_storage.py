@@ -1,4 +1,6 @@
 import hashlib
+import io
+import time
 from datetime import timedelta
 
 import pytest
@@ -7,10 +9,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from emenda_common.blobs import BlobStore
+from emenda_common.collection import collect
 from emenda_common.database import Database
 from emenda_common.errors import Failure
 from emenda_common.settings import Settings
-from emenda_common.tables import Table
+from emenda_common.tables import BlobReference, Table, now, this_installation
 from emenda_controller import tables as controller_tables  # noqa: F401
 from emenda_corpus import service as corpus_tables  # noqa: F401
 from emenda_treebank.errors import InputError
@@ -59,6 +62,42 @@ def test_only_old_transfers_are_swept(blobs):
     assert [key for key, *_ in blobs.objects.list("transfers/")] == [transfer]
     blobs.sweep(timedelta(seconds=-5))
     assert list(blobs.objects.list("transfers/")) == []
+
+
+def test_collection_spares_what_a_record_refers_to_however_late(blobs, database):
+    kept, late, unused = (blobs.put_bytes(each) for each in (b"kept", b"late", b"unused"))
+    past = timedelta(seconds=-5)
+
+    def refer_to(blob):
+        with database.write("test") as session:
+            session.add(BlobReference(corpus="shop", blob=blob))
+
+    def stored():
+        return {key for prefix in ("blobs/", "trash/") for key, *_ in blobs.objects.list(prefix)}
+
+    refer_to(kept)
+    collect(database, blobs.objects)
+    assert stored() == {kept, late, unused}
+    collect(database, blobs.objects, age=past)
+    assert stored() == {kept, f"trash/{late}", f"trash/{unused}"} and blobs.read(late) == b"late"
+    refer_to(late)
+    collect(database, blobs.objects, age=past, in_trash=past)
+    assert stored() == {kept, late}
+
+
+def test_collection_leaves_another_installations_blobs_alone(blobs, database):
+    earlier, past = (
+        blobs.put_bytes(b"of records that are yet to be restored"),
+        timedelta(seconds=-5),
+    )
+    time.sleep(1.1)
+    with database.write("test") as session:
+        this_installation(session).created_at = now()
+    collect(database, blobs.objects, age=past)
+    blobs.objects.write("installations/another", io.BytesIO())
+    shared = blobs.put_bytes(b"of an installation that uses the same store")
+    collect(database, blobs.objects, age=past)
+    assert {key for key, *_ in blobs.objects.list("blobs/")} == {earlier, shared}
 
 
 def test_a_reference_cannot_name_another_file(blobs):

@@ -20,6 +20,7 @@ from emenda_common.objects import FolderObjects, Objects
 from emenda_common.settings import Settings
 from emenda_treebank.errors import InputError
 
+TRASH = "trash/"
 _REFERENCE = re.compile(r"(blobs/[0-9a-f]{2}/|transfers/[0-9a-f]{16}-)[0-9a-f]{64}")
 
 
@@ -59,7 +60,9 @@ class BlobStore:
         """A seekable file whose content has been checked. The caller closes it."""
         if not _REFERENCE.fullmatch(reference):
             raise InputError(f"{reference!r} is not a blob reference.")
-        file = self.objects.open(reference)
+        # The third look is for one that was on its way back from the trash.
+        places = (reference, TRASH + reference, reference)
+        file = next(filter(None, map(self.objects.open, places)), None)
         if file is None:
             raise Failure(f"The blob {reference} is missing. `emenda restore --repair` mends it.")
         if _hash(file) != digest_of(reference):

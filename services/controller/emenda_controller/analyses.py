@@ -56,7 +56,7 @@ class _Gathering:
             self._current = models.current_model(session, corpus)
             rounds = session.scalars(select(RoundRow).filter_by(corpus=corpus, state=DONE))
             self._rounds = {str(row.number): row for row in rounds if row.words}
-            runs = select(RunRow).filter_by(corpus=corpus, state=DONE)
+            runs = select(RunRow).filter_by(corpus=corpus, state=DONE, passing=False)
             self._runs = {row.result: row for row in session.scalars(runs)}
             self._validations = validations.of_corpus(session, corpus)
 

@@ -5,6 +5,7 @@ It holds nothing in memory that matters, so starting after a crash is the same a
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,14 +16,24 @@ from sqlalchemy.orm import Session
 
 from emenda_common.errors import ERRORS, Unavailable
 from emenda_common.settings import Settings
-from emenda_controller import annotations, runs, validations
+from emenda_controller import annotations, interims, runs, validations
 from emenda_controller.rounds import Overtaken, changing, move
 from emenda_controller.steps import STEPS
 from emenda_controller.surroundings import Surroundings
-from emenda_controller.tables import FAILED, RUNNING, AnnotationRow, RoundRow, RunRow, ValidationRow
+from emenda_controller.tables import (
+    CORRECTING,
+    FAILED,
+    RUNNING,
+    TRAINING,
+    AnnotationRow,
+    RoundRow,
+    RunRow,
+    ValidationRow,
+)
 
 _log = logging.getLogger("emenda.controller")
 _BUSY_SECONDS, _IDLE_SECONDS, _RETRY_SECONDS = 0.3, 2, 1
+_CORRECTING_SECONDS = 3
 _AT_ONCE = 8
 
 
@@ -34,6 +45,7 @@ class Driver:
         self._wake = threading.Event()
         self._stopping = threading.Event()
         self._in_hand: set[tuple[str, object]] = set()
+        self._next_look_at_batches = 0.0
         self._pool = ThreadPoolExecutor(_AT_ONCE + self._max_trainings, thread_name_prefix="step")
         self._thread = threading.Thread(target=self._run, name="driver", daemon=True)
 
@@ -74,7 +86,7 @@ class Driver:
         with self._around.read() as session:
             rounds, queue = _moving(session), runs.unfinished(session)
             oldest = annotations.unfinished(session)[:1]  # one at a time leaves room for rounds
-            validating = validations.unfinished(session)
+            validating, correcting = validations.unfinished(session), self._correcting(session)
         if runs.admissible(queue, self._max_trainings):
             with self._around.write() as session:
                 queue = runs.unfinished(session)
@@ -86,10 +98,22 @@ class Driver:
             **{(row.corpus, "annotation"): partial(self._annotate, row) for row in oldest},
             **{(row.corpus, "validation"): partial(self._validate, row) for row in validating},
         }
+        busy = bool(work)
+        work |= {
+            (row.corpus, row.number): partial(interims.advance, self._around, row)
+            for row in correcting
+        }
         for key in work.keys() - in_hand:
             self._in_hand.add(key)
             self._pool.submit(self._do, key, work[key])
-        return bool(work)
+        return busy
+
+    def _correcting(self, session: Session) -> Sequence[RoundRow]:
+        """These move at a person's pace, so they are looked at less often."""
+        if (moment := time.monotonic()) < self._next_look_at_batches:
+            return ()
+        self._next_look_at_batches = moment + _CORRECTING_SECONDS
+        return session.scalars(select(RoundRow).filter_by(state=CORRECTING)).all()
 
     def _do(self, key: tuple[str, object], work: Callable[[], bool]) -> None:
         moved = False
@@ -105,6 +129,8 @@ class Driver:
     def _step(self, seen: RoundRow) -> bool:
         facts = {"corpus": seen.corpus, "round": seen.number, "step": seen.state}
         try:
+            if seen.state == TRAINING and seen.run is None:
+                interims.wind_up(self._around, seen)
             if moved := STEPS[seen.state](self._around, seen):
                 _log.info("step taken", extra=facts)
             return moved

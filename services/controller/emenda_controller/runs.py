@@ -5,13 +5,13 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import training_pb2 as pb
 from emenda_common.stubs.inference_pb2 import JoinMembersRequest
-from emenda_common.tables import now
+from emenda_common.tables import BlobReference, now
 from emenda_controller import models, run_inputs
 from emenda_controller.run_inputs import Part
 from emenda_controller.surroundings import Setup, Surroundings
@@ -67,9 +67,25 @@ def queue(
     return run
 
 
+def store_passing(around: Surroundings, purpose: str, conllu: str) -> str:
+    """Training data that names its purpose, so that no other run shares its blob, key or model."""
+    return around.blobs.put_text([f"# training_for = {purpose}\n", conllu])
+
+
+def let_go(session: Session, run: RunRow) -> None:
+    """Leave a passing run's data and models to be collected. Its row stays, for the time spent."""
+    members = run_inputs.parts_of(session, run, MEMBER)
+    blobs = [run.snapshot, run.result, *(each.content for each in members)]
+    references = delete(BlobReference).filter_by(corpus=run.corpus)
+    session.execute(references.where(BlobReference.blob.in_([each or "" for each in blobs])))
+    run.snapshot, run.result = "", None
+    for each in members:
+        session.delete(each)
+
+
 def unfinished(session: Session) -> Sequence[RunRow]:
     query = select(RunRow).where(RunRow.state.in_((WAITING, RUNNING)))
-    return session.scalars(query.order_by(RunRow.queued_at)).all()
+    return session.scalars(query.order_by(RunRow.passing, RunRow.queued_at)).all()
 
 
 def admissible(runs: Sequence[RunRow], cap: int) -> list[RunRow]:

@@ -21,6 +21,7 @@ from emenda_controller import (
     annotations,
     evaluations,
     gold_sets,
+    interims,
     models,
     publishing,
     rounds,
@@ -34,6 +35,7 @@ from emenda_controller.driver import Driver
 from emenda_controller.metrics import RecordMetrics
 from emenda_controller.surroundings import Surroundings
 from emenda_controller.tables import ChoreRow, ModelRow, RoundRow, RunRow, SharedRow
+from emenda_treebank.reader import read_one_sentence
 
 
 class ControllerService(Service, rpc.ControllerServiceServicer):
@@ -90,9 +92,10 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
         lexicon = self._around.setup(request.corpus).lexicon_blob
         with self._around.read() as session:
             model = models.adviser(session, request.corpus, request.round)
-        asking = AdviseRequest(
-            conllu=request.conllu, model_blob=model.content if model else "", lexicon_blob=lexicon
-        )
+            sent_id = read_one_sentence(request.conllu).sent_id
+            interim = interims.model_for(session, request.corpus, request.round, sent_id)
+        blob = interim or (model.content if model else "")
+        asking = AdviseRequest(conllu=request.conllu, model_blob=blob, lexicon_blob=lexicon)
         return pb.GetAdviceResponse(advice=self._around.services.inference.Advise(asking))
 
     def TrainModel(self, request: pb.TrainModelRequest, _: Context) -> pb.TrainModelResponse:
@@ -103,8 +106,7 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
 
     def GetRun(self, request: pb.GetRunRequest, _: Context) -> pb.GetRunResponse:
         query = select(RunRow).filter_by(corpus=request.corpus).order_by(RunRow.queued_at.desc())
-        if request.key:
-            query = query.filter_by(key=request.key)
+        query = query.filter_by(key=request.key) if request.key else query.filter_by(passing=False)
         with self._around.read() as session:
             if run := session.scalar(query.limit(1)):
                 return pb.GetRunResponse(run=views.run_view(run))

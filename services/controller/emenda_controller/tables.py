@@ -80,6 +80,8 @@ class RunRow(Table):
     followed_at: Mapped[datetime | None]
     member: Mapped[int] = mapped_column(default=0)
     """Which of an ensemble's members is being trained, from 0."""
+    passing: Mapped[bool] = mapped_column(default=False)
+    """Whether its model serves one purpose and is then let go. Other runs go before it."""
 
     @property
     def worker_key(self) -> str:
@@ -183,6 +185,19 @@ class ShardRow(Table):
     first: Mapped[NumberKey]
     last: Mapped[int]
     predictions: Mapped[Blob | None]
+
+
+class InterimRow(Table):
+    """A training during a round's correcting, for the sentences that are still waiting."""
+
+    __tablename__ = "interims"
+
+    round: Mapped[NumberKey]
+    words: Mapped[NumberKey]
+    """The batch's corrected words by then."""
+    run: Mapped[str]
+    replaced: Mapped[str | None]
+    """The IDs of the sentences that it pre-annotated, a line each. None until it has ended."""
 
 
 class ParseRow(Table):

@@ -97,18 +97,20 @@ def advance(around: Surroundings, seen: ValidationRow) -> bool:
     held_out = "".join(blocks[number :: seen.folds])
     rest = "".join(each for at, each in enumerate(blocks) if at % seen.folds != number)
     if run is None:
-        parts, training = (
-            run_inputs.gather(around, seen.corpus, setup),
-            around.blobs.put_text([rest]),
+        parts = run_inputs.gather(around, seen.corpus, setup)
+        training = runs.store_passing(
+            around, f"cross-validation {seen.number}, fold {number}", rest
         )
         with changing(around, seen) as (session, row):
             if len(folds_of(session, row)) == number:
-                row.run = runs.queue(session, row.corpus, training, setup, parts).key
+                run = runs.queue(session, row.corpus, training, setup, parts)
+                run.passing, row.run = True, run.key
         return True
     fold = _parse(around, run, held_out, rest, setup)
     with changing(around, seen) as (session, row):
         fold.validation, fold.number = row.number, number
         session.merge(fold)
+        runs.let_go(session, session.get_one(RunRow, (run.corpus, run.key)))
         row.run, row.cause, row.state = None, "", DONE if number + 1 == row.folds else RUNNING
     return True
 

@@ -29,6 +29,7 @@ from emenda_corpus import (
     readings,
     releasing,
     revisions,
+    unseen,
 )
 from emenda_corpus.auxiliary_calls import AuxiliaryCalls
 from emenda_corpus.corpora import find_corpus, find_or_make_corpus, lock_of
@@ -230,10 +231,19 @@ class CorpusService(Service, AuxiliaryCalls):
             batch = session.get(BatchRow, (request.corpus, request.round))
             if batch is None:
                 return pb.GetBatchResponse()
-            counts = batches.count_batch(session, batch)
-        return pb.GetBatchResponse(batch=counts, confidence_blob=batch.confidence or "")
+            return pb.GetBatchResponse(
+                batch=batches.count_batch(session, batch),
+                confidence_blob=batch.confidence or "",
+                unseen=unseen.numbers(session, batch),
+            )
 
     def ExportBatch(self, request: pb.ExportBatchRequest, _: Context) -> pb.ExportBatchResponse:
+        with self._database.read() as session:
+            batch = batches.find_batch(session, request.corpus, request.round)
+            first_sight = unseen.numbers(session, batch)
+        if first_sight:
+            with self._database.write(lock_of(request.corpus)) as session:
+                unseen.mark_batch(session, batch, unseen=False)
         with self._database.read() as session:
             batch = batches.find_batch(session, request.corpus, request.round)
             texts = batches.batch_texts(session, batch, remaining=request.remaining)
@@ -250,14 +260,21 @@ class CorpusService(Service, AuxiliaryCalls):
     ) -> pb.SetPreannotationResponse:
         with self.blobs.open(request.conllu_blob) as file:
             sentences = list(read_conllu(file, "pre-annotation"))
+        reply = pb.SetPreannotationResponse()
         with self._database.write(lock_of(request.corpus)) as session:
             batch = batches.find_batch(session, request.corpus, request.round)
-            if batch.preannotation is None:
-                sentences = list(preparing.keeping_rules(session, request.corpus, sentences))
+            sentences = list(preparing.keeping_rules(session, request.corpus, sentences))
+            if request.again:
+                reply.replaced.extend(unseen.preannotate_again(session, batch, sentences))
+                lines = self.blobs.read(request.confidence_blob).splitlines(keepends=True)
+                by_id = dict(zip((each.sent_id for each in sentences), lines, strict=True))
+                unseen.update_confidence(self.blobs, batch, {i: by_id[i] for i in reply.replaced})
+            elif batch.preannotation is None:
                 batches.set_preannotation(session, batch, sentences)
+                unseen.mark_batch(session, batch, unseen=True)
                 batch.preannotation = request.conllu_blob
                 batch.confidence = request.confidence_blob or None
-        return pb.SetPreannotationResponse()
+        return reply
 
     def SubmitCorrections(
         self, request: pb.SubmitCorrectionsRequest, _: Context

@@ -230,3 +230,5 @@ class DrawnRow(Table):
     """How many of them have finished."""
     chosen: Mapped[bool] = mapped_column(default=False)
     """Whether a strategy picked it. If not, it was drawn at random."""
+    unseen: Mapped[bool] = mapped_column(default=False)
+    """Whether it is pre-annotated, and nobody has opened or exported it since."""

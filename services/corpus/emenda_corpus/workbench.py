@@ -18,6 +18,7 @@ from emenda_corpus.recollection import Recollection
 from emenda_corpus.redividing import redivide
 from emenda_corpus.revisions import require_sentence
 from emenda_corpus.standings import standing
+from emenda_corpus.unseen import drawn_if_unseen
 from emenda_treebank.reader import read_one_sentence
 
 
@@ -38,6 +39,10 @@ class Workbench(WorkbenchServiceServicer):
 
     def OpenSentence(self, request: pb.OpenSentenceRequest, _: Context) -> pb.OpenSentenceResponse:
         with self._corpus(request) as session:
+            first_sight = drawn_if_unseen(session, request.corpus, request.sent_id) is not None
+        with self._corpus(request, write=first_sight) as session:
+            if first_sight and (drawn := drawn_if_unseen(session, request.corpus, request.sent_id)):
+                drawn.unseen = False
             row = require_sentence(session, request.corpus, request.sent_id)
             return open_sentence(session, row, request)
 

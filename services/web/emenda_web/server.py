@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import uvicorn
 
 from emenda_common.blobs import BlobStore
+from emenda_common.collection import collect
 from emenda_common.database import Database
 from emenda_common.errors import Conflict, Failure, Unavailable
 from emenda_common.rpc_client import Services
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("emenda.web")
 _SWEEP_SECONDS = 3600
+_SETTLING_SECONDS = 20  # so that a short command does not look through the whole store
 
 
 def _provider(settings: Settings) -> "Provider | None":
@@ -95,6 +97,8 @@ class WebServer:
         while not self._stopping.is_set():
             try:
                 self._backend.blobs.sweep()
-            except Unavailable as error:
-                _log.warning("cannot delete old transfers", extra={"cause": error})
+                if not self._stopping.wait(_SETTLING_SECONDS):
+                    collect(self._backend.database, self._backend.blobs.objects)
+            except (Failure, Unavailable) as error:
+                _log.warning("cannot delete unused blobs", extra={"cause": error})
             self._stopping.wait(_SWEEP_SECONDS)

@@ -1753,21 +1753,27 @@ class GetBatchResponse(_message.Message):
 
     BATCH_FIELD_NUMBER: _builtins.int
     CONFIDENCE_BLOB_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     confidence_blob: _builtins.str
     """As the inference service gave it."""
     @_builtins.property
     def batch(self) -> Global___Batch:
         """Unset if the round has drawn none yet."""
 
+    @_builtins.property
+    def unseen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The waiting sentences that nobody has opened or exported, by their numbers in the pool."""
+
     def __init__(
         self,
         *,
         batch: Global___Batch | None = ...,
         confidence_blob: _builtins.str = ...,
+        unseen: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "confidence_blob", b"confidence_blob"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "confidence_blob", b"confidence_blob", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1830,10 +1836,13 @@ class SetPreannotationRequest(_message.Message):
     ROUND_FIELD_NUMBER: _builtins.int
     CONLLU_BLOB_FIELD_NUMBER: _builtins.int
     CONFIDENCE_BLOB_FIELD_NUMBER: _builtins.int
+    AGAIN_FIELD_NUMBER: _builtins.int
     corpus: _builtins.str
     round: _builtins.int
     conllu_blob: _builtins.str
     confidence_blob: _builtins.str
+    again: _builtins.bool
+    """Whether these are some of the batch's sentences, by a model that has learned since."""
     def __init__(
         self,
         *,
@@ -1841,10 +1850,11 @@ class SetPreannotationRequest(_message.Message):
         round: _builtins.int = ...,
         conllu_blob: _builtins.str = ...,
         confidence_blob: _builtins.str = ...,
+        again: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence_blob", b"confidence_blob", "conllu_blob", b"conllu_blob", "corpus", b"corpus", "round", b"round"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["again", b"again", "confidence_blob", b"confidence_blob", "conllu_blob", b"conllu_blob", "corpus", b"corpus", "round", b"round"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1854,12 +1864,19 @@ Global___SetPreannotationRequest: _TypeAlias = SetPreannotationRequest  # noqa: 
 class SetPreannotationResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    REPLACED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def replaced(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `again`, the IDs of those that took it."""
+
     def __init__(
         self,
+        *,
+        replaced: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replaced", b"replaced"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -356,7 +356,7 @@ class CorpusServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetPreannotation(self, request, context):
-        """Records what the annotator will see. The first pre-annotation of a batch stands.
+        """Records what the annotator will see. The first stands, but for what nobody has seen yet.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

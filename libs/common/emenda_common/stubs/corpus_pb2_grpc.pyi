@@ -86,7 +86,7 @@ class CorpusServiceStub:
     ExportBatch: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.ExportBatchRequest, _corpus_pb2.ExportBatchResponse]
     """Writes a batch: each sentence's latest revision, or else its pre-annotation."""
     SetPreannotation: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.SetPreannotationRequest, _corpus_pb2.SetPreannotationResponse]
-    """Records what the annotator will see. The first pre-annotation of a batch stands."""
+    """Records what the annotator will see. The first stands, but for what nobody has seen yet."""
     SubmitCorrections: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.SubmitCorrectionsRequest, _corpus_pb2.SubmitCorrectionsResponse]
     """Saves corrections in CoNLL-U, brat or zip files as new revisions, all or nothing."""
     CloseBatch: _grpc.UnaryUnaryMultiCallable[_corpus_pb2.CloseBatchRequest, _corpus_pb2.CloseBatchResponse]
@@ -152,7 +152,7 @@ class CorpusServiceAsyncStub(CorpusServiceStub):
     ExportBatch: _aio.UnaryUnaryMultiCallable[_corpus_pb2.ExportBatchRequest, _corpus_pb2.ExportBatchResponse]  # type: ignore[assignment]
     """Writes a batch: each sentence's latest revision, or else its pre-annotation."""
     SetPreannotation: _aio.UnaryUnaryMultiCallable[_corpus_pb2.SetPreannotationRequest, _corpus_pb2.SetPreannotationResponse]  # type: ignore[assignment]
-    """Records what the annotator will see. The first pre-annotation of a batch stands."""
+    """Records what the annotator will see. The first stands, but for what nobody has seen yet."""
     SubmitCorrections: _aio.UnaryUnaryMultiCallable[_corpus_pb2.SubmitCorrectionsRequest, _corpus_pb2.SubmitCorrectionsResponse]  # type: ignore[assignment]
     """Saves corrections in CoNLL-U, brat or zip files as new revisions, all or nothing."""
     CloseBatch: _aio.UnaryUnaryMultiCallable[_corpus_pb2.CloseBatchRequest, _corpus_pb2.CloseBatchResponse]  # type: ignore[assignment]
@@ -365,7 +365,7 @@ class CorpusServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _corpus_pb2.SetPreannotationRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_corpus_pb2.SetPreannotationResponse, _abc.Awaitable[_corpus_pb2.SetPreannotationResponse]]:
-        """Records what the annotator will see. The first pre-annotation of a batch stands."""
+        """Records what the annotator will see. The first stands, but for what nobody has seen yet."""
 
     @_abc_1.abstractmethod
     def SubmitCorrections(

@@ -18,6 +18,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("corpus", "validation", "number"),
     )
     op.create_table(
+        "interims",
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("round", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("words", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("replaced", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("corpus", "round", "words"),
+    )
+    op.create_table(
         "parses",
         sa.Column("corpus", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -125,6 +134,12 @@ def upgrade() -> None:
         "drawn", sa.Column("chosen", sa.Boolean(), nullable=False, server_default=sa.false())
     )
     op.add_column(
+        "drawn", sa.Column("unseen", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    op.add_column(
         "evaluations", sa.Column("withheld", sa.Integer(), nullable=False, server_default="0")
     )
     op.add_column("lexicons", sa.Column("record", sa.JSON(), nullable=True))
+    op.add_column(
+        "runs", sa.Column("passing", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
