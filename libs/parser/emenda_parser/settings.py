@@ -80,7 +80,7 @@ class _Network(_EveryEngine):
         description="Networks that are trained apart, and whose probabilities are averaged.",
     )
     epochs: int = Field(
-        default=20,
+        default=18,
         ge=0,
         le=1000,
         description="Passes over the training data. For latinpipe, the epochs of fine-tuning.",
