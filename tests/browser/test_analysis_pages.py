@@ -67,6 +67,18 @@ def test_a_manager_cross_validates_and_the_queue_appears(window, laptop, name):
     assert first not in [row["sent_id"] for row in queue]
 
 
+def test_a_treebank_is_compared_without_being_kept(window, laptop, corpus):
+    page = window(laptop)
+    page.goto(f"/corpora/{corpus}/analyses/start")
+    name, content = file_of(ANSWERS[50:], "<b>other.conllu")
+    page.get_by_label("Further treebanks").set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content}
+    )
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator("#start-overlap tbody td").first).to_have_text("<b>other")
+    assert "overlap" not in laptop.client.analyses.get(corpus, "start")["tables"]
+
+
 def test_the_report_works_as_a_file_and_asks_for_nothing(window, laptop, corpus, tmp_path):
     laptop.run("report", corpus, "--out", report := tmp_path / "report.html")
     page, asked = window(laptop, signed_in=False), []

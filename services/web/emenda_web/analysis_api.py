@@ -14,6 +14,7 @@ from emenda_common.stubs.corpus_pb2 import Upload
 from emenda_common.vocabulary import FOLDS, AnalysisKind
 from emenda_web import corpus_api, report
 from emenda_web.backend import Back, Backend, Corpus, Uploads, attachment
+from emenda_web.rendering import document
 
 router = APIRouter(prefix="/corpora/{corpus}", tags=["analyses"])
 Model = Annotated[str, Query(description="One of the corpus's. By default, the one that it uses.")]
@@ -37,9 +38,15 @@ def get_analysis(
 
 
 @router.post("/comparison")
-def compare_treebanks(back: Back, corpus: Corpus, files: Uploads) -> Response:
+def compare_treebanks(
+    back: Back,
+    corpus: Corpus,
+    files: Uploads,
+    html: Annotated[bool, Query(description="Give it under `html`, as its page shows it.")] = False,
+) -> dict[str, Any]:
     """The analysis `start`, with each file as a further candidate. Nothing is stored."""
-    return Response(_analysed(back, corpus, "start", files), media_type="application/json")
+    analysis = dict(json.loads(_analysed(back, corpus, "start", files)))
+    return {"html": document("comparison", analysis=analysis)} if html else analysis
 
 
 @router.get("/report")

@@ -18,6 +18,7 @@ _SPECIFICATIONS = {
     "ratio": (1, "z.3f"),
     "p": (1, ".4f"),
 }
+_ROWS_ON_A_PAGE = 40
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # after a line's end, these would be its arguments
@@ -70,25 +71,27 @@ def to_csv(table: Mapping[str, Any]) -> str:
 
 
 def to_latex(table: Mapping[str, Any]) -> str:
-    """A float for the packages booktabs and adjustbox."""
+    """A float or, if it would not fit on a page, a table that runs on."""
     header = [column["title"] for column in table["columns"]]
     first, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (header, *text_rows(table)))
     alignment = "".join("l" if column["kind"] in WORDS else "r" for column in table["columns"])
     caption = _latex(f"{table['title']}. {table['note']}".rstrip())
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs,adjustbox}.",
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{caption}}}",
-            r"\begin{adjustbox}{max totalsize={\linewidth}{0.85\textheight}}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            *(r"\toprule", first, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}",
-            r"\end{adjustbox}",
-            "\\end{table}\n",
+    top = [r"\toprule", first, r"\midrule"]
+    if len(rows) > _ROWS_ON_A_PAGE:
+        lines = [
+            r"{\footnotesize",
+            rf"\begin{{longtable}}{{{alignment}}}",
+            *(rf"\caption{{{caption}}}\\", *top, r"\endfirsthead", *top, r"\endhead"),
+            *(*rows, r"\bottomrule", r"\end{longtable}}"),
         ]
-    )
+    else:
+        lines = [
+            *(r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"),
+            r"\begin{adjustbox}{max width=\linewidth}",
+            *(rf"\begin{{tabular}}{{{alignment}}}", *top, *rows, r"\bottomrule", r"\end{tabular}"),
+            *(r"\end{adjustbox}", r"\end{table}"),
+        ]
+    return "\n".join([r"% Needs \usepackage{adjustbox,booktabs,longtable}.", *lines, ""])
 
 
 def _latex(text: str) -> str:

@@ -2,7 +2,8 @@
 //
 // A form, or one of its buttons, names its request in `data-call="METHOD /path/{field}"`. The other
 // fields go in the query, or with `data-json` in the body. `data-says` is the message after it, in
-// which `{a.b}` is taken from the answer, and `data-then` a page to go to.
+// which `{a.b}` is taken from the answer, and `data-then` a page to go to. `data-fills` selects
+// the part of the page that the answer's `html` replaces.
 
 import { call, messageOf } from "./api.js";
 import { byId, h } from "./dom.js";
@@ -115,6 +116,10 @@ async function submit(event) {
     if ("waits" in asked) await outbox?.flush();
     const answer = await send(form, asked);
     if (asked.then) return;
+    if (asked.fills) {
+      const part = new DOMParser().parseFromString(answer.html, "text/html").body.children;
+      document.querySelector(asked.fills)?.replaceWith(...part);
+    }
     if (!("preview" in asked)) {
       form.reset();
       await refresh();
