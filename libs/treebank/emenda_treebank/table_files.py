@@ -19,6 +19,8 @@ MAX_TABLE = 200_000_000
 """The characters of a delimited file, or the bytes of a workbook once it is unpacked."""
 
 _MAX_ROWS, _MAX_COLUMNS = 1_048_576, 256
+_QUOTED = re.compile(r'(?<![^\t\r\n]) *+"((?![\r\n])(?:[^"\t]|"")*+" *(?![^\t\r\n]))?')
+"""A quotation mark that begins a cell, and the rest of the cell if it is closed before a tab."""
 
 
 def is_workbook(source: str) -> bool:
@@ -71,8 +73,7 @@ def delimited_rows(
 ) -> Iterator[Cells]:
     """Split on the delimiter whose first rows `fit` best or, failing that, that splits most."""
     # Between tabs, a quotation mark that does not enclose its cell shows that nothing is quoted.
-    cells = (cell.strip() for line in lines if '"' in line for cell in line.split("\t"))
-    unquoted = any(cell[:1] == '"' and not re.fullmatch(r'"(?:[^"]|"")*"', cell) for cell in cells)
+    unquoted = any(cell[1] is None for cell in _QUOTED.finditer("".join(lines)))
 
     def split(delimiter: str, *, strict: bool = False) -> Iterator[Cells]:
         quote = None if delimiter == "\t" and unquoted else '"'
