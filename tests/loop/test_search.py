@@ -298,3 +298,17 @@ def test_each_segment_finds_its_predictions_in_whichever_shards_hold_them(laptop
         assert "predicted" not in statuses(None)
         assert statuses(shards) == statuses(None) == expected
         assert "predicted" not in statuses([])
+
+
+def test_a_rewrite_of_several_chunks_continues_each_sentences_history(laptop, name):
+    many, client = [deed(f"s{n}", "silk") for n in range(2100)], laptop.client
+    client.import_files(name, [file_of(many)], status="corrected")
+    original, person = exported(client, name), Person(laptop, name, "annotator")
+    person.save(changed(many[-1], 0, lemma="first"))
+    person.save(many[-1])
+    assert rewrite(client, name)["sentences"] == 2100
+    assert exported(client, name) == original.replace(b"silk\tNOUN", b"silk\tADJ")
+    assert client.search.undo(name, 1)["sentences"] == 2100
+    assert exported(client, name) == original
+    history = person.call("revisions", sent_id="s2099")["revisions"]
+    assert [(each["number"], each["based_on"]) for each in history[-2:]] == [(4, 3), (5, 4)]

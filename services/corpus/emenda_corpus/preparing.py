@@ -1,17 +1,16 @@
 """Applies or undoes the preparation rules on sentences that nobody has begun to work on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sqlalchemy import exists, func, insert, select, update
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, aliased
 
 from emenda_common.corpus_settings import CorpusSettings
 from emenda_common.errors import Conflict
 from emenda_common.stubs import corpus_pb2 as pb
-from emenda_common.tables import now
 from emenda_corpus.batches import IS_DRAWN
-from emenda_corpus.chunking import chunks
+from emenda_corpus.bulk_revisions import Version, accept_all
 from emenda_corpus.corpora import find_corpus
 from emenda_corpus.exports import IS_ACCEPTED
 from emenda_corpus.revisions import accepted_sentence, find_sentence
@@ -58,9 +57,9 @@ def prepare(session: Session, request: pb.PrepareSentencesRequest) -> pb.Prepare
             continue
         tally.add(effects.values() if plain is old else _changes(old, new, effects))
         if new != old:
-            changed.append((number, accepted, new.to_conllu()))
+            changed.append(Version.of(number, accepted, new))
     if request.apply:
-        _save(session, request, changed)
+        accept_all(session, corpus, changed, IMPORTED, request.annotator)
     report.sentences = len(changed)
     report.rules.extend(outcomes(tally))
     report.notes.extend(notes_on(report.rules))
@@ -92,37 +91,6 @@ def _changes(old: Sentence, new: Sentence, effects: dict[int, Effect]) -> Iterat
             yield UNDONE, word.form, word.lemma
         if effect and (was != word or effect[0] == DOUBTFUL):
             yield effect
-
-
-def _save(
-    session: Session, request: pb.PrepareSentencesRequest, changed: Sequence[tuple[int, int, str]]
-) -> None:
-    """As `add_revision` and `accept` would, but in bulk. No word or letter has changed."""
-    corpus = request.corpus
-    shared = {
-        "corpus": corpus,
-        "kind": IMPORTED,
-        "annotator": request.annotator,
-        "created_at": now(),
-    }
-    latest = select(RevisionRow.sentence, func.max(RevisionRow.number)).filter_by(corpus=corpus)
-    for chunk in chunks(changed):
-        numbers = RevisionRow.sentence.in_([number for number, *_ in chunk])
-        last = dict(
-            session.execute(latest.where(numbers).group_by(RevisionRow.sentence)).tuples().all()
-        )
-        session.connection().execute(
-            insert(RevisionRow),
-            [
-                shared
-                | {"sentence": n, "number": last[n] + 1, "based_on": accepted, "conllu": text}
-                for n, accepted, text in chunk
-            ],
-        )
-        session.execute(
-            update(SentenceRow),
-            [{"corpus": corpus, "number": n, "accepted": last[n] + 1} for n, *_ in chunk],
-        )
 
 
 def keeping_rules(

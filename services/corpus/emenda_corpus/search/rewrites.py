@@ -1,21 +1,21 @@
 """Bulk rewrites: previewed, saved as ordinary revisions, and undone by further ones."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import case, func, select
+from sqlalchemy import case, func, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from emenda_common.errors import Conflict, NotFound
 from emenda_common.messages import to_timestamp
 from emenda_common.stubs import search_pb2 as pb
+from emenda_corpus.arrivals import digest
+from emenda_corpus.bulk_revisions import Version, accept_all
 from emenda_corpus.chunking import chunks
 from emenda_corpus.exports import IS_ACCEPTED
-from emenda_corpus.revisions import add_revision
 from emenda_corpus.search.tables import RewriteRow, RewrittenRow
 from emenda_corpus.standings import standings
 from emenda_corpus.tables import CORRECTED, DONE, GOLD, RevisionRow, SentenceRow
@@ -35,52 +35,59 @@ _SHOWN = 1000
 
 
 class _Stored(NamedTuple):
-    row: SentenceRow
-    accepted: RevisionRow
+    number: int
+    sent_id: str
+    status: str
+    accepted: int
     obstacle: str
     """Why it must be left alone, if it must."""
 
 
+class _Outcome(NamedTuple):
+    """What a rule makes of one revision."""
+
+    version: Version
+    text: str
+    changes: list[Change]
+    digest: str
+    """Of the changes."""
+    outdates_graph: bool
+
+
+Outcomes = dict[tuple[object, ...], _Outcome | str]
+"""Of one rule, or why it has none, by revision and matches, so that a second plan is quick."""
+
+
 @dataclass
 class Plan:
-    changed: list[tuple[_Stored, Sentence, list[Change]]] = field(default_factory=list)
+    changed: list[tuple[_Stored, _Outcome]] = field(default_factory=list)
     left_alone: list[pb.LeftAlone] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @cached_property
     def fingerprint(self) -> str:
-        changes = [(stored.row.sent_id, cells) for stored, _, cells in self.changed]
-        return hashlib.sha256(repr(changes).encode()).hexdigest()[:16]
+        changes = [(stored.sent_id, outcome.digest) for stored, outcome in self.changed]
+        return digest(repr(changes))[:16]
 
     def view(self, page: slice, number: int | None = None) -> pb.RewriteResponse:
         return pb.RewriteResponse(
             number=number,
             sentences=len(self.changed),
-            words=sum(len({cell.word for cell in cells}) for _, _, cells in self.changed),
+            words=sum(len({cell.word for cell in each.changes}) for _, each in self.changed),
             fingerprint=self.fingerprint,
             changes=[
                 pb.RewrittenSentence(
-                    sent_id=stored.row.sent_id,
-                    status=stored.row.status,
-                    text=sentence.text or "",
-                    cells=[pb.RewrittenCell(**cell._asdict()) for cell in cells],
+                    sent_id=stored.sent_id,
+                    status=stored.status,
+                    text=outcome.text,
+                    cells=[pb.RewrittenCell(**cell._asdict()) for cell in outcome.changes],
                 )
-                for stored, sentence, cells in self.changed[page]
+                for stored, outcome in self.changed[page]
             ],
             left_alone=self.left_alone[:_SHOWN],
             left_alone_count=len(self.left_alone),
             notes=self.notes,
         )
-
-
-class _Outcome(NamedTuple):
-    sentence: Sentence
-    changes: list[Change]
-    fault: str = ""
-
-
-Outcomes = dict[tuple[object, ...], _Outcome]
-"""What one rule makes of each revision and its matches, so that a second plan is quick."""
 
 
 def plan(
@@ -91,25 +98,24 @@ def plan(
     known: Outcomes,
 ) -> Plan:
     matches, gold = _matches(rule, stretches, gold=request.gold)
-    result, enhanced = Plan(), 0
-    for stored in _stored(session, request.corpus, matches, request.annotator):
-        row, own = stored.row, matches[stored.row.number]
-        if (key := (row.number, row.accepted, *own)) not in known:
-            known[key] = _outcome(Sentence.from_conllu(stored.accepted.conllu), rule, own)
-        new, cells, fault = known[key]
-        if fault or (cells and stored.obstacle):
-            reason = fault or stored.obstacle
-            result.left_alone.append(pb.LeftAlone(sent_id=row.sent_id, reason=reason))
-        elif cells:
-            result.changed.append((stored, new, cells))
-            enhanced += (
-                any(c.column in ("head", "deprel") for c in cells) and new.has_enhanced_graph
-            )
+    everything = list(_stored(session, request.corpus, matches, request.annotator))
+    keys = {each.number: (each.number, each.accepted, *matches[each.number]) for each in everything}
+    new = (number for number, key in keys.items() if key not in known)
+    for revision in _accepted(session, request.corpus, new):
+        known[keys[revision.sentence]] = _outcome(revision, rule, matches[revision.sentence])
+    result = Plan()
+    for stored in everything:
+        if isinstance(outcome := known[keys[stored.number]], str):
+            result.left_alone.append(pb.LeftAlone(sent_id=stored.sent_id, reason=outcome))
+        elif outcome.changes and stored.obstacle:
+            result.left_alone.append(pb.LeftAlone(sent_id=stored.sent_id, reason=stored.obstacle))
+        elif outcome.changes:
+            result.changed.append((stored, outcome))
     if gold:
         result.notes.append(
             f"Gold is left out unless you ask for it. Its sentences that match: {gold:,}."
         )
-    if enhanced:
+    if enhanced := sum(outcome.outdates_graph for _, outcome in result.changed):
         result.notes.append(
             f"Sentences whose tree changes, but not the enhanced graph in DEPS: {enhanced:,}."
         )
@@ -130,12 +136,12 @@ def apply(session: Session, request: pb.RewriteRequest, planned: Plan) -> int:
     number = (last or 0) + 1
     session.add(RewriteRow(corpus=corpus, number=number, rule=request.rule, annotator=annotator))
     session.flush()
-    with session.no_autoflush:  # so that the rows are written together
-        for (row, accepted, _), sentence, _cells in planned.changed:
-            made = add_revision(session, row, sentence, DONE, annotator, accepted).number
-            session.add(
-                RewrittenRow(corpus=corpus, rewrite=number, sentence=row.number, revision=made)
-            )
+    versions = (outcome.version for _, outcome in planned.changed)
+    made = accept_all(session, corpus, versions, DONE, annotator)
+    session.connection().execute(
+        insert(RewrittenRow).values(corpus=corpus, rewrite=number),
+        [{"sentence": sentence, "revision": revision} for sentence, revision in made.items()],
+    )
     return number
 
 
@@ -145,26 +151,33 @@ def undo(session: Session, request: pb.UndoRewriteRequest) -> pb.UndoRewriteResp
     if session.get(RewriteRow, (corpus, request.number)) is None:
         raise NotFound(f"The corpus {corpus} has no rewrite {request.number}.")
     made, before, own = aliased(RevisionRow), aliased(RevisionRow), RewrittenRow
-    query = select(own, made.conllu, before.conllu).select_from(own)
-    query = query.where(own.corpus == corpus, own.rewrite == request.number, ~own.undone)
+    marks = own.corpus == corpus, own.rewrite == request.number
+    query = select(own.sentence, made.conllu, before.conllu).where(*marks, ~own.undone)
     for each, number in ((made, own.revision), (before, made.based_on)):
         same = (each.corpus == own.corpus) & (each.sentence == own.sentence)
         query = query.join(each, same & (each.number == number))
-    found = {mark.sentence: (mark, new, old) for mark, new, old in session.execute(query)}
-    left_alone = []
-    everything = list(_stored(session, corpus, sorted(found), annotator))
-    with session.no_autoflush:
-        for row, accepted, obstacle in everything:
-            mark, new, old = found[row.number]
-            if accepted.conllu != new:
-                obstacle = f"{accepted.annotator or 'someone'} has changed it since."
-            if obstacle:
-                left_alone.append(pb.LeftAlone(sent_id=row.sent_id, reason=obstacle))
-            else:
-                add_revision(session, row, Sentence.from_conllu(old), DONE, annotator, accepted)
-                mark.undone = True
+    found = {number: (new, old) for number, new, old in session.execute(query)}
+    changers = {
+        each.sentence: each.annotator or "someone"
+        for each in _accepted(session, corpus, found)
+        if each.conllu != found[each.sentence][0]
+    }
+    left_alone, versions = [], []
+    for number, sent_id, _, accepted, obstacle in _stored(
+        session, corpus, sorted(found), annotator
+    ):
+        if (
+            reason := f"{changers[number]} has changed it since."
+            if number in changers
+            else obstacle
+        ):
+            left_alone.append(pb.LeftAlone(sent_id=sent_id, reason=reason))
+        else:
+            versions.append(Version.of(number, accepted, Sentence.from_conllu(found[number][1])))
+    for some in chunks(accept_all(session, corpus, versions, DONE, annotator)):
+        session.execute(update(own).where(*marks, own.sentence.in_(some)).values(undone=True))
     return pb.UndoRewriteResponse(
-        sentences=len(found) - len(left_alone),
+        sentences=len(versions),
         left_alone=left_alone[:_SHOWN],
         left_alone_count=len(left_alone),
     )
@@ -189,12 +202,20 @@ def listed(session: Session, corpus: str) -> list[pb.AppliedRewrite]:
     ]
 
 
-def _outcome(old: Sentence, rule: Rule, matches: Iterable[Sequence[int]]) -> _Outcome:
+def _outcome(revision: RevisionRow, rule: Rule, matches: Iterable[Sequence[int]]) -> _Outcome | str:
+    old = Sentence.from_conllu(revision.conllu)
     try:
         new = rewritten(old, rule, matches)
     except InputError as error:
-        return _Outcome(old, [], str(error))
-    return _Outcome(new, changes_between(old, new))
+        return str(error)
+    changes = changes_between(old, new)
+    return _Outcome(
+        Version.of(revision.sentence, revision.number, new),
+        new.text or "",
+        changes,
+        digest(repr(changes)),
+        any(each.column in ("head", "deprel") for each in changes) and new.has_enhanced_graph,
+    )
 
 
 def _matches(
@@ -220,19 +241,24 @@ def _matches(
     return found, len(spared)
 
 
+def _accepted(session: Session, corpus: str, numbers: Iterable[int]) -> Iterator[RevisionRow]:
+    query = select(RevisionRow).join(SentenceRow, IS_ACCEPTED).where(SentenceRow.corpus == corpus)
+    for some in chunks(numbers):
+        yield from session.scalars(query.where(SentenceRow.number.in_(some)))
+
+
 def _stored(
     session: Session, corpus: str, numbers: Iterable[int], annotator: str
 ) -> Iterator[_Stored]:
-    query = select(SentenceRow, RevisionRow).join(RevisionRow, IS_ACCEPTED)
-    query = query.where(SentenceRow.corpus == corpus)
+    query = select(SentenceRow).filter_by(corpus=corpus)
     for some in chunks(numbers):
-        pairs = session.execute(query.where(SentenceRow.number.in_(some)))
-        accepted = {row.number: (row, revision) for row, revision in pairs}
-        for each in standings(session, [accepted[number][0] for number in some], annotator):
-            if each.row.status not in (CORRECTED, GOLD):
-                obstacle = f"its status is now {each.row.status}."
+        found = session.scalars(query.where(SentenceRow.number.in_(some)))
+        rows = {row.number: row for row in found}
+        for each in standings(session, [rows[number] for number in some], annotator):
+            if (row := each.row).status not in (CORRECTED, GOLD):
+                obstacle = f"its status is now {row.status}."
             elif each.view.holders:
                 obstacle = f"{each.view.holders[0]} is working on it."
             else:
                 obstacle = "" if each.view.state == DONE else "it has a draft or a conflict."
-            yield _Stored(*accepted[each.row.number], obstacle)
+            yield _Stored(row.number, row.sent_id, row.status, row.accepted, obstacle)
