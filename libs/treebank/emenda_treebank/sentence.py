@@ -14,6 +14,7 @@ COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 """The columns that a model predicts and a person corrects, in file order."""
 
 _ATTRIBUTE = re.compile(r"#\s*(sent_id|text)\s*=(.*)", re.DOTALL)
+_COMMENTS = re.compile(r"(?:#[^\n]*\n)*")
 _FORM = re.compile(r"^\d+\t([^\t]*)", re.MULTILINE)
 
 
@@ -166,6 +167,12 @@ class Sentence:
 def blocks_of(conllu: str) -> list[str]:
     """The sentences of text that Emenda wrote, each as `from_conllu` takes it."""
     return [f"{block}\n\n" for block in conllu.split("\n\n")[:-1]]
+
+
+def split_comments(block: str) -> tuple[list[str], str]:
+    """A sentence's comments and the rest, without the cost of reading its rows."""
+    end = match.end() if (match := _COMMENTS.match(block)) else 0
+    return block[:end].split("\n")[:-1], block[end:]
 
 
 def forms_in(conllu: str) -> set[str]:

@@ -11,8 +11,7 @@ from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus.tables import EXCLUDED, IN_ORDER, RETIRED, UNANNOTATED, RevisionRow, SentenceRow
 from emenda_treebank.marks import MARK, PREDICTED, status_mark
 from emenda_treebank.provenance import begins_document, document_comments
-from emenda_treebank.search.blocks import split_comments
-from emenda_treebank.sentence import Sentence
+from emenda_treebank.sentence import Sentence, split_comments
 
 IS_ACCEPTED = and_(
     RevisionRow.corpus == SentenceRow.corpus,

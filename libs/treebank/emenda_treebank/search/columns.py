@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emenda_treebank.labels import read_features
-from emenda_treebank.search.blocks import split_comments
-from emenda_treebank.sentence import MISSING, Row, compose
+from emenda_treebank.sentence import MISSING, Row, compose, split_comments
 
 Numbers = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]

@@ -24,11 +24,10 @@ from emenda_corpus.tables import (
     SentenceRow,
 )
 from emenda_treebank.reader import id_prefix
-from emenda_treebank.search.blocks import split_comments
 from emenda_treebank.search.columns import Table
 from emenda_treebank.search.matching import TABLE_SENTENCES
 from emenda_treebank.search.metadata import Opening, opening_at
-from emenda_treebank.sentence import compose
+from emenda_treebank.sentence import compose, split_comments
 
 _FORMAT = 1
 
