@@ -312,3 +312,19 @@ def test_a_rewrite_of_several_chunks_continues_each_sentences_history(laptop, na
     assert exported(client, name) == original
     history = person.call("revisions", sent_id="s2099")["revisions"]
     assert [(each["number"], each["based_on"]) for each in history[-2:]] == [(4, 3), (5, 4)]
+
+
+@pytest.mark.parametrize(
+    ("request_", "notes"),
+    [
+        ("pattern { X [upos=noun] }", ["No word has the upos `noun`."]),
+        ("pattern { H -[1=dobj|iobj]-> X }", ["No word has the deprel `dobj` or `iobj`."]),
+        ("pattern { X [] } without { X [Number<>Sg] }", ["No word has the Number `Sg`."]),
+        ("global { status <> Gold }", ["No document or sentence has the status `Gold`."]),
+        ("pattern { X [Cas=Nom] }", ["No word has the feature `Cas`."]),
+        ("pattern { X [upos=NUM, lemma=silk] } global { status = gold|predicted }", []),
+    ],
+)
+def test_a_value_that_nothing_has_is_pointed_out(laptop, name, request_, notes):
+    laptop.client.import_files(name, [file_of(DEEDS)], status="gold")
+    assert laptop.client.search.find(name, request_)["notes"] == notes

@@ -81,17 +81,26 @@ class Request:
 
     def features(self) -> set[str]:
         """The names of all the features that it looks at."""
-        names = set()
+        names = {each.name for each in self.of_words()}
         for block in (self.pattern, *self.filters):
             for clause in (*block.of_words, *block.of_pairs):
-                if isinstance(clause, Has):
-                    names |= {each.name for some in clause.alternatives for each in some}
-                elif isinstance(clause, Comparison):
+                if isinstance(clause, Comparison):
                     names |= {clause.one.name, clause.other.name}
-                elif isinstance(clause, Attached) or clause.kind not in ("delta", "length"):
+                elif isinstance(clause, Attached) or (
+                    isinstance(clause, Link) and clause.kind not in ("delta", "length")
+                ):
                     names.add(LABEL)
         return names
 
-    def metadata(self) -> set[str]:
-        blocks = (self.pattern, *self.filters)
-        return {each.name for block in blocks for each in block.of_metadata}
+    def of_words(self) -> list[Condition]:
+        """All that it asks of words' features and edges' labels."""
+        return [
+            each
+            for block in (self.pattern, *self.filters)
+            for clause in block.of_words
+            for some in (clause.alternatives if isinstance(clause, Has) else [clause.label])
+            for each in some
+        ]
+
+    def of_metadata(self) -> list[Condition]:
+        return [each for block in (self.pattern, *self.filters) for each in block.of_metadata]

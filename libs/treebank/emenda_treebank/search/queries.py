@@ -1,14 +1,15 @@
 """A request with what its hits are grouped by, run over a corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from emenda_treebank.errors import InputError
 from emenda_treebank.search.budget import Budget
-from emenda_treebank.search.clauses import Feature
+from emenda_treebank.search.clauses import LABEL, Feature
 from emenda_treebank.search.columns import CELLS, Column
+from emenda_treebank.search.conditions import Condition
 from emenda_treebank.search.matching import Matches, find_matches
 from emenda_treebank.search.metadata import Stretch, metadata_key
 from emenda_treebank.search.requests import read_dotted, read_request, resolved
@@ -33,7 +34,9 @@ class Query:
         self.by = self._read_key(by.strip().removeprefix("meta."))
         self._group = group if self.by else None
         self._features = self.request.features() - {*CELLS, "1", "2"}
-        self._metadata = self.request.metadata()
+        self._metadata = {each.name for each in self.request.of_metadata()}
+        self._word_values = _spelt_out(self.request.of_words())
+        self._metadata_values = _spelt_out(self.request.of_metadata())
         if isinstance(self.by, Feature) and self.by.name not in (*CELLS, "1", "2"):
             self._features.add(self.by.name)
         elif isinstance(self.by, str):
@@ -57,13 +60,25 @@ class Query:
                 matches = Matches(matches.sentences[kept], matches.rows[kept], matches.searched)
             self._features = {n for n in self._features if not any(stretch.words.feature(n).values)}
             self._metadata = {n for n in self._metadata if not any(stretch.metadata(n).values)}
+            self._word_values = _absent(self._word_values, stretch.words.feature)
+            self._metadata_values = _absent(self._metadata_values, stretch.metadata)
             yield Found(stretch, matches, groups, of_sentences)
 
     def notes(self) -> list[str]:
-        """After `run`: the names that nothing in the corpus has, which may be misspelt."""
+        """After `run`: the names and values that nothing in the corpus has, perhaps misspelt."""
         return [
             *(f"No word has the feature `{name}`." for name in sorted(self._features)),
             *(f"No document or sentence has a `{name}`." for name in sorted(self._metadata)),
+            *(
+                f"No word has {_written(each)}."
+                for each in self._word_values
+                if each.name not in self._features
+            ),
+            *(
+                f"No document or sentence has {_written(each)}."
+                for each in self._metadata_values
+                if each.name not in self._metadata
+            ),
         ]
 
     def _read_key(self, by: str) -> Feature | str | None:
@@ -78,3 +93,18 @@ class Query:
         except InputError as error:
             cause = str(error).split(": ", 1)[-1]
             raise InputError(f"Cannot group by {by[:100]!r}: {cause}") from None
+
+
+def _spelt_out(conditions: Iterable[Condition]) -> list[Condition]:
+    """Each list of values once, whether it is asked for or ruled out."""
+    listed = (each for each in conditions if each.values and each.operator in ("=", "<>"))
+    return list(dict.fromkeys(Condition(each.name, "=", each.values) for each in listed))
+
+
+def _absent(conditions: Iterable[Condition], column: Callable[[str], Column]) -> list[Condition]:
+    return [each for each in conditions if each.values.isdisjoint(column(each.name).values)]
+
+
+def _written(condition: Condition) -> str:
+    name = {"1": LABEL, "2": "subtype"}.get(condition.name, condition.name)
+    return f"the {name} " + " or ".join(f"`{value}`" for value in sorted(condition.values))
