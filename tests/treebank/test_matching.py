@@ -223,6 +223,8 @@ def test_crossing_edges_are_found_and_a_cycle_ends():
         ),
         ('pattern { X [form="a] }', "column 19: this quotation mark is never closed"),
         ("pattern { X [form=“a”] }", "straight double quotation marks"),
+        ("pattern { X [xpos=n-s---fn-] }", "column 19: put a value with punctuation between"),
+        ("pattern { X [form=silk.*] }", "a regular expression between slashes"),
         ("pattern { X [] without { X [] }", "column 16: a clause or `}`"),
         ("pattern { X [Number[psor]=Sing] }", "`Number__psor`"),
         ("pattern { X [form=/(a/] }", "column 19: the regular expression is faulty"),

@@ -47,7 +47,14 @@ class Scanner:
     def value(self) -> str:
         if quoted := self.take(STRING):
             return regex.sub(r'\\(["\\])', r"\1", quoted[1:-1])
-        return self.need(_BARE, "a value")
+        at, bare = self.at, self.need(_BARE, "a value")
+        if self._text.startswith(("-", ".", "*", "'", "’"), at + len(bare)):
+            raise self.fault(
+                'put a value with punctuation between quotation marks, as in "a.b-", and a regular '
+                "expression between slashes, as in /a.*/.",
+                at,
+            )
+        return bare
 
     def fault(self, cause: str, at: int | None = None) -> InputError:
         return _fault(self._text[: self.at if at is None else at], cause)
