@@ -8,6 +8,7 @@ from openpyxl import Workbook
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.search.dates import period_of, read_date
 from emenda_treebank.search.matching import matched_words
+from emenda_treebank.search.metadata import Documents, opening_at
 from emenda_treebank.search.metadata_files import read_metadata
 from samples import sentence
 
@@ -144,3 +145,9 @@ def test_a_documents_comments_hold_for_all_its_sentences(constraint, found):
     sentences = [sentence(f"{each}\n1 word") for each in comments]
     request = f"pattern {{ X [] }} global {{ {constraint} }}"
     assert sorted(number for number, _ in matched_words(request, sentences)) == found
+
+
+def test_a_tables_year_comes_before_a_date_in_the_comments():
+    known = Documents({"d1": {"year": "1361"}})
+    known.follow(opening_at(0, ["# newdoc id = d1", "# meta::date = 1348-03"]), 1)
+    assert [known.value("d1", key) for key in ("year", "decade")] == ["1361", "1360"]

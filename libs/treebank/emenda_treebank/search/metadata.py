@@ -71,8 +71,10 @@ class Documents:
         return Column(np.repeat(np.arange(len(names)), np.diff([*starts, sentences])), names)
 
     def values(self, document: str) -> dict[str, str]:
-        """A joined table's come before the comments'."""
-        return {**self.written.get(document, {}), **self._joined.get(as_id(document), {})}
+        """A joined table's come before the comments', and so does its year before their date."""
+        joined = self._joined.get(as_id(document), {})
+        dated = {DATE: date} if (date := date_in(joined)) else {}
+        return {**self.written.get(document, {}), **joined, **dated}
 
     def value(self, document: str, key: str) -> str:
         values = self.values(document)
