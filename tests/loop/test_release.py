@@ -180,3 +180,16 @@ def test_a_models_part_is_told_and_its_unchecked_work_is_not_released(laptop, na
     assert "| corrected from a model's pre-annotation | 1 |" in files["README.md"]
     assert "| annotated elsewhere and imported | 2 |" in files["README.md"]
     assert "\nContributors:\n" in files["README.md"]
+
+
+def test_a_rewrite_and_its_undo_earn_no_credit(installation, name):
+    client = installation.client
+    client.import_files(name, [file_of(ANSWERS[:3])], status="corrected", annotator="Roe, J")
+    credited = release(client, name)["not-to-release/sentences.csv"]
+    search = Person(installation, name, "manager").client.search
+    for tag in ("one", "two"):
+        rule = f"pattern {{ X [] }} commands {{ X.xpos = {tag} }}"
+        search.rewrite(name, rule, search.preview(name, rule)["fingerprint"])
+    assert release(client, name)["not-to-release/sentences.csv"] == credited
+    assert [search.undo(name, number)["sentences"] for number in (2, 1)] == [3, 3]
+    assert release(client, name)["not-to-release/sentences.csv"] == credited

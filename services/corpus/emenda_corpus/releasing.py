@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus.corpora import find_corpus, settings_of
 from emenda_corpus.exports import ACCEPTED
+from emenda_corpus.search import rewrites
 from emenda_corpus.tables import (
     CORRECTED,
     DONE,
@@ -80,11 +81,12 @@ def _histories(
     annotators: dict[int, set[str]] = defaultdict(set)
     origins: dict[int, str] = {}
     revisions = select(RevisionRow.sentence).filter_by(corpus=corpus)
-    finished = revisions.add_columns(RevisionRow.annotator, RevisionRow.stint)
-    for sentence, annotator, stint in session.execute(
+    finished = revisions.add_columns(RevisionRow.number, RevisionRow.annotator, RevisionRow.stint)
+    by_rule = rewrites.revisions_made(session, corpus)
+    for sentence, number, annotator, stint in session.execute(
         finished.where(RevisionRow.kind.in_((DONE, MORPHOLOGY))).order_by(RevisionRow.number)
     ):
-        if annotator.strip() not in ("", *nobody):
+        if annotator.strip() not in ("", *nobody) and (sentence, number) not in by_rule:
             annotators[sentence].add(annotator)
         origins.setdefault(sentence, BY_HAND if stint else IMPORTED)
     shown = select(DrawnRow.sentence, DrawnRow.shown).filter_by(corpus=corpus)

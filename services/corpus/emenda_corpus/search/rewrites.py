@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import case, func, insert, select, update
+from sqlalchemy import ColumnElement, case, func, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from emenda_common.errors import Conflict, NotFound
@@ -32,6 +32,18 @@ MAX_SENTENCES = 20_000
 MAX_MATCHED_WORDS = 5_000_000
 """Its matches, each counted by the length of its sentence."""
 _SHOWN = 1000
+_MADE, _BEFORE = aliased(RevisionRow), aliased(RevisionRow)
+
+
+def _of_it(revision: type[RevisionRow]) -> ColumnElement[bool]:
+    return (revision.corpus == RewrittenRow.corpus) & (revision.sentence == RewrittenRow.sentence)
+
+
+_REWRITTEN = (
+    select(RewrittenRow.sentence)
+    .join(_MADE, _of_it(_MADE) & (_MADE.number == RewrittenRow.revision))
+    .join(_BEFORE, _of_it(_BEFORE) & (_BEFORE.number == _MADE.based_on))
+)
 
 
 class _Stored(NamedTuple):
@@ -150,12 +162,8 @@ def undo(session: Session, request: pb.UndoRewriteRequest) -> pb.UndoRewriteResp
     corpus, annotator = request.corpus, request.annotator
     if session.get(RewriteRow, (corpus, request.number)) is None:
         raise NotFound(f"The corpus {corpus} has no rewrite {request.number}.")
-    made, before, own = aliased(RevisionRow), aliased(RevisionRow), RewrittenRow
-    marks = own.corpus == corpus, own.rewrite == request.number
-    query = select(own.sentence, made.conllu, before.conllu).where(*marks, ~own.undone)
-    for each, number in ((made, own.revision), (before, made.based_on)):
-        same = (each.corpus == own.corpus) & (each.sentence == own.sentence)
-        query = query.join(each, same & (each.number == number))
+    marks = RewrittenRow.corpus == corpus, RewrittenRow.rewrite == request.number
+    query = _REWRITTEN.add_columns(_MADE.conllu, _BEFORE.conllu).where(*marks, ~RewrittenRow.undone)
     found = {number: (new, old) for number, new, old in session.execute(query)}
     changers = {
         each.sentence: each.annotator or "someone"
@@ -175,7 +183,8 @@ def undo(session: Session, request: pb.UndoRewriteRequest) -> pb.UndoRewriteResp
         else:
             versions.append(Version.of(number, accepted, Sentence.from_conllu(found[number][1])))
     for some in chunks(accept_all(session, corpus, versions, DONE, annotator)):
-        session.execute(update(own).where(*marks, own.sentence.in_(some)).values(undone=True))
+        among = RewrittenRow.sentence.in_(some)
+        session.execute(update(RewrittenRow).where(*marks, among).values(undone=True))
     return pb.UndoRewriteResponse(
         sentences=len(versions),
         left_alone=left_alone[:_SHOWN],
@@ -200,6 +209,20 @@ def listed(session: Session, corpus: str) -> list[pb.AppliedRewrite]:
         )
         for row in session.scalars(rows.limit(_SHOWN))
     ]
+
+
+def revisions_made(session: Session, corpus: str) -> set[tuple[int, int]]:
+    """The sentence and the number of each revision that a rewrite or its undo made."""
+    own = _REWRITTEN.where(RewrittenRow.corpus == corpus)
+    put_back = own.add_columns(RevisionRow.number).join(RevisionRow, _of_it(RevisionRow))
+    put_back = put_back.where(
+        RewrittenRow.undone,
+        RevisionRow.number > _MADE.number,
+        RevisionRow.stint.is_(None),
+        RevisionRow.conllu == _BEFORE.conllu,
+    )
+    both = own.add_columns(_MADE.number).union_all(put_back)
+    return {(sentence, number) for sentence, number in session.execute(both)}
 
 
 def _outcome(revision: RevisionRow, rule: Rule, matches: Iterable[Sequence[int]]) -> _Outcome | str:
