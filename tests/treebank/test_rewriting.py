@@ -44,6 +44,7 @@ def rewrite(text):
             ["3 feats Case=Gen|Degree=Pos", "4 feats Case=Gen|Number=Sing"],
         ),
         ("del_feat W.Number; del_feat W.Mood; J.Number = Plur", ["4 feats _"]),
+        ('J.Number = "Sing,Dual,Sing"', ["1 feats Number=Dual,Sing"]),
         ("O.Number__psor = Sing", ["3 feats Degree=Pos|Number[psor]=Sing"]),
         ("J.Gloss = urn; O.__MISC__Hand = b", ["1 misc Gloss=urn|bare", "3 misc Hand=b"]),
         ("del_feat e.2; f.label = advmod:emph", ["3 deprel advmod:emph", "4 deprel nmod"]),

@@ -92,6 +92,8 @@ class Edit:
         in_feats = name not in CELLS and cell_of(word, name) == "feats"
         if value and in_feats and not FEATURE.fullmatch(item):
             raise InputError(f"FEATS cannot hold {item}. For MISC, write {owner}.{IN_MISC}{name}.")
+        if in_feats:
+            value = ",".join(sorted(set(value.split(",")), key=str.lower))
         self._wishes[int(word.id), name] = value
 
     def add(self, name: str, head: str, dependent: str, label: str) -> None:
