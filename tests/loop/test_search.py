@@ -328,3 +328,13 @@ def test_a_rewrite_of_several_chunks_continues_each_sentences_history(laptop, na
 def test_a_value_that_nothing_has_is_pointed_out(laptop, name, request_, notes):
     laptop.client.import_files(name, [file_of(DEEDS)], status="gold")
     assert laptop.client.search.find(name, request_)["notes"] == notes
+
+
+def test_a_preview_warns_of_labels_that_would_keep_sentences_from_a_release(client, deeds):
+    def notes(commands):
+        rule = f"pattern {{ e: H -[compound]-> X }} commands {{ {commands} }}"
+        return client.search.preview(deeds, rule, gold=True)["notes"]
+
+    assert notes("e.label = nmod:stuff; X.upos = X") == []
+    assert "permit deprel=dobj, upos=_, so" in notes("e.label = dobj; del_feat X.upos")[0]
+    assert "permit deprel=nmod:Poss, so" in notes("e.label = nmod:Poss")[0]

@@ -1,6 +1,7 @@
 """Applies a rule to a sentence."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from emenda_treebank.errors import InputError
@@ -10,6 +11,7 @@ from emenda_treebank.search.commands import Rule
 from emenda_treebank.search.editing import Edit, Wishes, cell_of
 from emenda_treebank.sentence import COLUMNS, MISSING, Row, Sentence, key_of
 from emenda_treebank.structure import tree_fault
+from emenda_treebank.validation import findings_up_to
 
 
 class Change(NamedTuple):
@@ -56,6 +58,20 @@ def changes_between(old: Sentence, new: Sentence) -> list[Change]:
         for column in (*COLUMNS, "misc")
         if getattr(was, column) != getattr(now, column)
     ]
+
+
+def foreign_labels(changes: Iterable[Change]) -> list[str]:
+    """The new tags and relations, like `deprel=dobj`, with which a sentence is not valid UD."""
+    new = {(each.column, each.new) for each in changes if each.column in ("upos", "deprel")}
+    return sorted(f"{column}={label}" for column, label in new if _is_foreign(column, label))
+
+
+@lru_cache(1000)
+def _is_foreign(column: str, label: str) -> bool:
+    head, word = Row("1", "a", upos="X", head="0", deprel="root"), Row("2", "b", upos="X")
+    word = word._replace(head="1", deprel="dep")._replace(**{column: label})
+    trial = Sentence(["# sent_id = 1", "# text = a b"], [head, word])
+    return any(each.test != "root-is-not-0" for each in findings_up_to(2, trial))
 
 
 def _with_value(word: Row, name: str, value: str) -> Row:

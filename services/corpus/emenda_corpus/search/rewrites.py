@@ -24,7 +24,7 @@ from emenda_treebank.search.budget import Budget
 from emenda_treebank.search.commands import Rule
 from emenda_treebank.search.matching import find_matches
 from emenda_treebank.search.metadata import Stretch
-from emenda_treebank.search.rewriting import Change, changes_between, rewritten
+from emenda_treebank.search.rewriting import Change, changes_between, foreign_labels, rewritten
 from emenda_treebank.sentence import Sentence
 
 MAX_SENTENCES = 20_000
@@ -130,6 +130,11 @@ def plan(
     if enhanced := sum(outcome.outdates_graph for _, outcome in result.changed):
         result.notes.append(
             f"Sentences whose tree changes, but not the enhanced graph in DEPS: {enhanced:,}."
+        )
+    if foreign := foreign_labels(cell for _, each in result.changed for cell in each.changes):
+        result.notes.append(
+            f"UD does not permit {', '.join(foreign[:10])}, so a release will leave these "
+            "sentences out."
         )
     return result
 
