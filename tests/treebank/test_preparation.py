@@ -104,3 +104,24 @@ def test_preparing_is_repeatable_hidden_from_a_model_and_undone_byte_for_byte():
 def test_a_rule_that_cannot_work_is_refused(wrong, cause):
     with pytest.raises(InputError, match=cause):
         changed({}, {"preparation": wrong})
+
+
+def test_scores_are_multiplied_where_nothing_else_can_be_meant():
+    values = {"iiiixx": 80, "IIIJxx": 80, "vixx": 120, "iiiixxx": 90, "vii.xx.xij": 152}
+    values |= {"xiixx": 240, "xvxx": 300, "mccciiiixxv": 1385, "iiiixxxix": 99}
+    assert {form: read_numeral(form).value for form in values} == values
+    assert lemma_of("iiiixx") == "lxxx"
+    assert not any(map(read_numeral, ["ixx", "iixx", "xixx", "iiiixxxx", "lvixx"]))
+
+
+@pytest.mark.parametrize(
+    ("written", "lemmas"),
+    [("M.CCC.V", "m ccc v"), ("d.xii", "_ xii"), ("d.c.l", "_ _ _"), ("l.d.xii", "_ _ xii")],
+)
+def test_a_letter_is_a_numeral_among_the_parts_of_a_longer_one(written, lemmas):
+    rows = [
+        Row(str(number), form, misc="SpaceAfter=No")
+        for number, form in enumerate(written.replace(".", " . ").split(), 1)
+    ]
+    new, _ = Rules(PreparationSettings(roman_numerals=True)).apply(Sentence([], rows))
+    assert [word.lemma for word in new.words[::2]] == lemmas.split()

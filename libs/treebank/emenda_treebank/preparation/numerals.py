@@ -7,6 +7,11 @@ from typing import NamedTuple
 STOPS = ".·"
 _LONGEST = 40
 _NUMERAL = re.compile(r"m{0,4}(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4})")
+# A count of scores, as in `iiiixx` for 80. `ixx` and `iixx` could be 19 and 18, and `xixx` 29.
+_SCORES = re.compile(
+    r"(m{0,4}(?:cm|cd|d?c{0,4}))(ii[ij]|iii[ij]|xi{1,3}[ij]|x?iv|x?v(?:i{0,3}[ij])?)xx"
+    r"(x?(?:ix|iv|v?i{0,4}))"
+)
 # One letter, a short syllable (`di`, `vi`, `mix`), or what could be an abbreviation (`cm`).
 _LIKE_A_WORD = re.compile(r".|[^i]i|[cdlm]i.|[cdlm][cdlmv]")
 _VALUES = {
@@ -34,19 +39,27 @@ class Numeral(NamedTuple):
 
 
 def read_numeral(form: str) -> Numeral | None:
-    """Four of a letter, a final `j`, any case, and stops around it or between its parts."""
+    """Four of a letter, a final `j`, scores, any case, and stops around or between its parts."""
     if len(form) > _LONGEST:
         return None
     written = unicodedata.normalize("NFKC", form).lower()
     inner = written.strip(STOPS)
     letters = re.sub(f"[{STOPS}]", "", inner)
     regular = re.sub(r"j$", "i", letters)
-    if not letters or not _NUMERAL.fullmatch(regular):
+    if letters and _NUMERAL.fullmatch(regular):
+        value = _sum(regular)
+    elif scores := _SCORES.fullmatch(regular):
+        value = _sum(scores[1]) + 20 * _sum(scores[2].replace("j", "i")) + _sum(scores[3])
+    else:
         return None
     enclosed = written[0] in STOPS and written[-1] in STOPS
     initials = letters != inner and len(letters) < 4
     doubtful = not enclosed and (initials or bool(_LIKE_A_WORD.fullmatch(letters)))
-    return Numeral(sum(_VALUES[part] for part in _PARTS.findall(regular)), doubtful)
+    return Numeral(value, doubtful)
+
+
+def _sum(letters: str) -> int:
+    return sum(_VALUES[part] for part in _PARTS.findall(letters))
 
 
 def write_numeral(value: int) -> str:

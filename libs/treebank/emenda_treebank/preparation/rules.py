@@ -11,6 +11,7 @@ from emenda_treebank.preparation.settings import PreparationSettings
 from emenda_treebank.sentence import MISSING, Row, Sentence, fold
 
 NUMERALS, LEMMAS, DOUBTFUL = "numerals", "lemmas", "doubtful"
+_MOST_PARTS = 8
 Effect = tuple[str, str, str]
 """The rule, the word's form, and the lemma that it gets or, if it is `DOUBTFUL`, would get."""
 
@@ -35,7 +36,9 @@ class Rules:
         for place, word in enumerate(sentence.words):
             if not self._may_apply(word.form, word.lemma) or replaced(word):
                 continue
-            rule, cells = self._rule_for(word, _between_stops(words, place))
+            rule, cells = self._rule_for(
+                word, _between_stops(words, place) or _is_a_part(words, place)
+            )
             if rule != DOUBTFUL:
                 words[place] = with_cells(word, cells)
             if rule == DOUBTFUL or words[place] is not word:
@@ -49,16 +52,16 @@ class Rules:
     def _regular(self, form: str, lemma: str) -> str | None:
         return self._lemmas.get(fold(form if lemma == MISSING else lemma))
 
-    def _rule_for(self, word: Row, between_stops: bool) -> tuple[str, dict[str, str]]:
+    def _rule_for(self, word: Row, set_off: bool) -> tuple[str, dict[str, str]]:
         if lemma := self._regular(word.form, word.lemma):
             return LEMMAS, {"lemma": lemma}
         form = fold(word.form)
-        barred = {form, f".{form}." if between_stops else form} & self._not_numerals
+        barred = {form, f".{form}." if set_off else form} & self._not_numerals
         if barred or word.upos not in (MISSING, "NUM") or not (numeral := read_numeral(word.form)):
             return NUMERALS, {}
         lower = write_numeral(numeral.value)
         styles = {"lower": lower, "upper": lower.upper(), "digits": str(numeral.value)}
-        attested = word.upos == "NUM" or between_stops or form in self._numerals
+        attested = word.upos == "NUM" or set_off or form in self._numerals
         return DOUBTFUL if numeral.doubtful and not attested else NUMERALS, {
             "lemma": styles[self._settings.numeral_lemma],
             "upos": "NUM",
@@ -74,6 +77,25 @@ def _between_stops(words: Sequence[Row], place: int) -> bool:
     joined = not before.space_after and not word.space_after
     opens = place == 1 or words[place - 2].space_after
     return joined and opens and before.form in STOPS and after.form in STOPS
+
+
+def _is_a_part(words: Sequence[Row], place: int) -> bool:
+    """Of a numeral such as `M.CCC.XL`, in words of its own. Two could be `d.xii`, twelve pence."""
+
+    def joined(first: int) -> bool:
+        if not 0 <= first < len(words) - 2:
+            return False
+        word, stop, following = words[first : first + 3]
+        tight = stop.form in STOPS and not (word.space_after or stop.space_after)
+        return tight and bool(read_numeral(word.form) and read_numeral(following.form))
+
+    first = last = place
+    while place - first < 2 * _MOST_PARTS and joined(first - 2):
+        first -= 2
+    while last - place < 2 * _MOST_PARTS and joined(last):
+        last += 2
+    whole = read_numeral("".join(word.form for word in words[first : last + 1]))
+    return last - first >= 4 and whole is not None and not whole.doubtful
 
 
 class Tally:
