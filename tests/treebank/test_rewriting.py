@@ -134,6 +134,7 @@ def test_any_commands_leave_a_whole_tree_or_are_refused(commands):
         ({"feature": "Number=Plur|Gloss=pot"}, [1]),
         ({"relation": "nmod|root"}, [1, 4]),
         ({"relation": "nmod:of", "head": "jar"}, [4]),
+        ({"relation": "obl:arg|nmod"}, [4]),
         ({"head": "wax"}, [2, 3]),
         ({"word": "a/b\\ ] %"}, []),
     ],

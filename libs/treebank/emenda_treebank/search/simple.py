@@ -47,8 +47,13 @@ def _values(text: str) -> str:
 def _spelling(text: str, *, any_case: bool = False) -> str:
     if not any_case and "*" not in text:
         return "|".join(map(quoted, _options(text)))
+    return f"/{_alternatives(text)}/" + "i" * any_case
+
+
+def _alternatives(text: str) -> str:
+    """As a regular expression."""
     options = (re.escape(each).replace("/", r"\/") for each in _options(text))
-    return "/" + re.sub(r"(?:\\\*)+", ".*", "|".join(options)) + "/" + "i" * any_case
+    return re.sub(r"(?:\\\*)+", ".*", "|".join(options))
 
 
 def _feature(item: str) -> str:
@@ -59,4 +64,8 @@ def _feature(item: str) -> str:
 
 
 def _label(relation: str) -> str:
-    return _values(relation) if ":" in relation else f"1={_values(relation)}"
+    if ":" not in relation:
+        return f"1={_values(relation)}"
+    if all(":" in each for each in _options(relation)):
+        return _values(relation)
+    return f"/({_alternatives(relation)})(:.*)?/"
