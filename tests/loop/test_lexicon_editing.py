@@ -166,3 +166,13 @@ def test_the_commands_edit_and_list(laptop, name, tmp_path):
     assert b"edited saw" in run("versions").stdout
     run("export", "--out", tmp_path / "a.csv")
     assert b"saw,see,VERB,a=b,English,\r\n" in (tmp_path / "a.csv").read_bytes()
+
+
+def test_building_does_not_bring_back_a_gloss_that_was_removed(client, corpus):
+    client.lexicon.build(corpus)
+    (old,) = client.lexicon.entries(corpus, "jars")["entries"]
+    assert old["gloss"] == "pot"
+    client.lexicon.edit(corpus, [(old, old | {"gloss": ""})])
+    for replace in (False, True):
+        client.lexicon.build(corpus, replace=replace)
+        assert rows(client, corpus, "jars") == ["jars jar NOUN"]

@@ -34,10 +34,10 @@ def edit(session: Session, versions: Versions, request: pb.EditLexiconRequest) -
     except Clash as error:
         raise Conflict(f"{error} Nothing was changed.") from None
     for old, new in changes:
-        if old and old.key in before.by_key():
-            session.merge(RemovalRow(corpus=corpus, key=_hash(old)))
-        if new:
-            session.execute(delete(RemovalRow).filter_by(corpus=corpus, key=_hash(new)))
+        for key in _hashes(old) if old and old.key in before.by_key() else ():
+            session.merge(RemovalRow(corpus=corpus, key=key))
+        for key in _hashes(new) if new else ():
+            session.execute(delete(RemovalRow).filter_by(corpus=corpus, key=key))
     return versions.save(session, corpus, lexicon, request.annotator, "edited")
 
 
@@ -49,7 +49,7 @@ def from_corrections(session: Session, corpus: str, at_least: int) -> list[Entry
 def build(
     session: Session, versions: Versions, request: pb.BuildLexiconRequest, found: Sequence[Entry]
 ) -> pb.LexiconOutcome:
-    """The entries that are there stay first, and take a gloss if they have none."""
+    """The entries that are there stay first, and take a gloss unless theirs was removed."""
     corpus = request.corpus
     current = versions.latest(session, corpus)
     if not found:
@@ -59,7 +59,10 @@ def build(
     spelt = {folded_key(entry): entry.form for entry in kept}
     removed = set(session.scalars(select(RemovalRow.key).filter_by(corpus=corpus)))
     wanted = [
-        entry._replace(form=spelt.get(key, entry.form))
+        entry._replace(
+            form=spelt.get(key, entry.form),
+            gloss="" if removed and _hash(entry, entry.gloss) in removed else entry.gloss,
+        )
         for entry in found
         if (key := folded_key(entry)) in spelt or not removed or _hash(entry) not in removed
     ]
@@ -70,8 +73,13 @@ def build(
     return outcome
 
 
-def _hash(entry: Entry) -> str:
-    return digest("\t".join(folded_key(entry)))
+def _hash(entry: Entry, *gloss: str) -> str:
+    return digest("\t".join([*folded_key(entry), *gloss]))
+
+
+def _hashes(entry: Entry) -> list[str]:
+    """Of the entry, and of its gloss, which can be removed by itself."""
+    return [_hash(entry), _hash(entry, entry.gloss)] if entry.gloss else [_hash(entry)]
 
 
 def _change(message: pb.EntryChange) -> Change:

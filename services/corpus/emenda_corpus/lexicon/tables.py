@@ -25,4 +25,4 @@ class RemovalRow(Table):
     __table_args__ = (ForeignKeyConstraint(["corpus"], ["corpora.corpus"]),)
 
     key: Mapped[TextKey]
-    """A hash of its form, lemma and tag."""
+    """A hash of its form, lemma and tag or, to stand for its gloss alone, of all four."""
