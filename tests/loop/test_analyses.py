@@ -56,6 +56,10 @@ def test_the_commands_on_files_lead_from_a_number_to_its_sentences(tmp_path):
     )
     [line] = run(*asking, "shop/upos").stdout.decode().splitlines()
     assert line.startswith(first.sent_id) and f"[{first.words[1].form}]" in line
+    confused = run(
+        *asking[:3], "--table", "upos_confusions", "--cases", f"{first.words[1].upos}/INTJ"
+    )
+    assert confused.stdout.decode().splitlines() == [line]
     assert "Name one like" in run(*asking, "other", status=1).stderr
     tests = json.loads(run("significance", gold, gold, system, "--json").stdout)["tests"]
     assert tests["UPOS"]["difference"] == pytest.approx(
@@ -103,7 +107,8 @@ def test_a_corpus_with_gold_gets_every_analysis_and_its_report(installation, cli
 
 def test_without_gold_the_corrections_are_cross_validated(installation, client, name):
     slip = changed(ANSWERS[0], len(ANSWERS[0].words) - 1, upos="INTJ")
-    client.import_files(name, [file_of([slip, *ANSWERS[1:]])], status="corrected")
+    treeless = changed(GOLD_SENTENCES[0], 0, head="_", deprel="_")
+    client.import_files(name, [file_of([slip, *ANSWERS[1:], treeless])], status="corrected")
     client.configure(name, {"training": {"epochs": 1, "min_steps": 100}})
     with pytest.raises(Conflict, match="needs a cross-validation"):
         client.analyses.get(name, "scores")
@@ -124,6 +129,36 @@ def test_without_gold_the_corrections_are_cross_validated(installation, client, 
     assert (slip.sent_id, "INTJ") in queued()[:3]
     Person(installation, name, "annotator").save(slip)
     assert (slip.sent_id, "INTJ") not in queued()
+
+
+def test_a_fold_learns_its_answers_from_no_base_auxiliary_or_lexicon(laptop, name):
+    client, source = laptop.client, f"{name}-source"
+    odd = [changed(each, 0, form=f"Zz{n}", lemma=f"q{n * 7}") for n, each in enumerate(ANSWERS[:2])]
+    for corpus in (source, name):
+        client.import_files(corpus, [file_of(odd)], status="corrected")
+        client.configure(corpus, {"training": {"epochs": 1, "min_steps": 60}})
+    client.auxiliary.add(name, "same", [file_of([*odd, ANSWERS[5]])])
+    client.add_model(name, client.train(source)["name"], base=True)
+    client.lexicon.build(name)
+    client.analyses.cross_validate(name, folds=2)
+    scores = client.analyses.get(name, "scores")["scores"]["the engine"]
+    wrong = [each["remark"] for each in client.analyses.get(name, "errors")["cases"]]
+    assert all(any(f"should be {each.words[0].lemma}" in w for w in wrong) for each in odd)
+    assert scores["LAS"]["f1"] < 0.9
+
+
+def test_a_split_sentence_is_still_one_that_was_chosen(laptop, name):
+    make_corpus(laptop.client, name, gold=False, batch_size=3, random_share=0)
+    laptop.client.start_round(name)
+    person = Person(laptop, name, "annotator")
+    for sent_id in person.redivide(person.take()[0], 2):
+        half = person.open(sent_id)["sentence"]
+        person.save(
+            half.with_words(w._replace(head=str(int(w.id) - 1), deprel="dep") for w in half.words)
+        )
+    laptop.client.finish_round(name)
+    [cost] = rows_of(laptop.client.analyses.get(name, "stop"), "rounds")
+    assert cost["sentences"] == 2 and cost["chosen"] == 2
 
 
 def test_a_cross_validation_can_be_cancelled_and_begun_again(laptop, name):

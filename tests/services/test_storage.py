@@ -82,6 +82,8 @@ def test_collection_spares_what_a_record_refers_to_however_late(blobs, database)
     assert stored() == {kept, f"trash/{late}", f"trash/{unused}"} and blobs.read(late) == b"late"
     refer_to(late)
     collect(database, blobs.objects, age=past, in_trash=past)
+    assert stored() == {kept, late, f"trash/{late}"}
+    collect(database, blobs.objects, age=past, in_trash=past)
     assert stored() == {kept, late}
 
 

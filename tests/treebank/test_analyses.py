@@ -201,21 +201,24 @@ def test_the_review_queue_puts_confident_disputes_first_and_drops_what_was_seen_
     ) == ["s0"]
 
 
-def project(error, *, rounds=7, chosen=False):
-    """Rounds of 2,000 words, where a model of so many words has the given share of errors."""
+def project(error, hardness=lambda number: (1, 1), random_share=1):
+    """Seven rounds of 2,000 words, where a model of so many words has the given share of errors.
+
+    `hardness` multiplies that for a batch's chosen sentences, and for those drawn at random.
+    """
     rng, done = Random(5), []
-    for number in range(1, rounds + 1):
+    for number in range(1, 8):
         batch = [flat("a b c d e f g h i j", f"{number}-{n}") for n in range(200)]
-        hard = batch[:100] if chosen and number > 3 else []
+        chosen = batch[: round(200 * (1 - random_share))]
+        parts = list(zip((chosen, batch[len(chosen) :]), hardness(number), strict=True))
         parsed = {
-            model: spoilt(hard, 0.1 * number, rng)
-            + spoilt(batch[len(hard) :], error(2000 * model), rng)
+            model: [
+                s for part, times in parts for s in spoilt(part, times * error(2000 * model), rng)
+            ]
             for model in range(1, number)
         }
-        shown = parsed.get(number - 1, batch)
-        done.append(
-            Round(number, 2000 * number, shown, batch, {s.sent_id for s in hard}, parsed, 6000, 200)
-        )
+        shown, ids = parsed.get(number - 1, batch), {each.sent_id for each in chosen}
+        done.append(Round(number, 2000 * number, shown, batch, ids, parsed, 6000, 200))
     return done
 
 
@@ -223,7 +226,7 @@ def test_the_forecast_finds_a_curve_that_it_was_given():
     def error(words):
         return 0.4 * (words / 2000) ** -0.5
 
-    result = stopping(project(error))
+    result = stopping(project(error), 10**6)
     forecast = result.figures["forecast"]
     assert result.figures["signal"] == "improving"
     assert forecast["gain"] == pytest.approx(error(14_000) - error(16_000), rel=0.2)
@@ -233,7 +236,7 @@ def test_the_forecast_finds_a_curve_that_it_was_given():
     ] * 2
     cost = rows_of(result, "rounds", "round")[3]
     assert (cost["minutes"], cost["minutes_a_sentence"], cost["batch_words"]) == (100, 0.5, 2000)
-    assert stopping(project(lambda _: 0.1)).figures["signal"] == "plateau"
+    assert stopping(project(lambda _: 0.1), 10**6).figures["signal"] == "plateau"
 
 
 def test_the_forecasts_interval_holds_the_truth_however_hard_each_batch_is():
@@ -249,13 +252,27 @@ def test_the_forecasts_interval_holds_the_truth_however_hard_each_batch_is():
 
 
 def test_harder_chosen_sentences_do_not_look_like_a_worse_model():
-    result = stopping(project(lambda words: 0.4 * (words / 2000) ** -0.5, chosen=True))
-    rounds = rows_of(result, "rounds", "round")
+    def error(words):
+        return 0.3 * (words / 2000) ** -0.5
+
+    result = stopping(project(error, lambda number: (number / 2.5, 1), random_share=0.1), 10**6)
+    rounds, signals = rows_of(result, "rounds", "round"), rows_of(result, "signals", "round")
     assert (
-        rounds[7]["rate"] > rounds[4]["rate"]
-        and rounds[7]["random_rate"] < rounds[4]["random_rate"]
+        rounds[7]["rate"] > rounds[3]["rate"]
+        and rounds[7]["random_rate"] < rounds[2]["random_rate"]
     )
-    assert result.figures["signal"] == "improving"
+    assert [signals[number]["signal"] for number in (4, 5, 6, 7)] == ["improving"] * 4
+    assert signals[7]["gain"] == pytest.approx(error(14_000) - error(16_000), rel=0.3)
+
+
+def test_the_easy_sentences_that_a_strategy_leaves_do_not_look_like_a_plateau():
+    def error(words):
+        return 0.3 * (words / 2000) ** -0.5
+
+    rounds = project(error, lambda number: (2.5 - number / 3, 1 - number / 8), random_share=0.1)
+    forecast = stopping(rounds, 16_000).figures["forecast"]
+    assert forecast["accuracy"] == pytest.approx(1 - error(14_000), abs=0.02)
+    assert forecast["signal"] == "improving"
 
 
 def test_profiles_measure_what_they_say():

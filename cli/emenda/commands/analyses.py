@@ -11,7 +11,7 @@ from emenda.commands.options import AsJson, Name, files_at, group, server
 from emenda.commands.printing import Cases, Table, print_analysis
 from emenda.output import output
 from emenda.terminal import say, watching
-from emenda_common.errors import Forbidden, NotFound
+from emenda_common.errors import Failure, Forbidden, NotFound
 from emenda_common.vocabulary import FOLDS, AnalysisKind
 
 if TYPE_CHECKING:
@@ -125,6 +125,10 @@ def report(
         _cross_validate(client, name, folds, needed=not client.corpus(name)["gold"]["sentences"])
         packed = out is not None and out.suffix.lower() == ".zip"
         client.analyses.report(name, file, format="zip" if packed else "html")
+        try:
+            client.analyses.cross_validation(name)
+        except NotFound:
+            say(f"For a review queue too, add `--folds {FOLDS}`, which trains as many models.")
 
 
 def _analysis(name: str, kind: AnalysisKind, folds: int | None = None, **options: Any) -> Any:
@@ -144,5 +148,12 @@ def _cross_validate(client: "Client", name: str, folds: int | None, *, needed: b
                 when = last["queued_at"][:16].replace("T", " ")
                 say(f"Using the cross-validation of {when} UTC. `--folds {FOLDS}` makes a new one.")
                 return
-    with watching("cross-validating") as watch, suppress(*[Forbidden] * (folds is None)):
-        client.analyses.cross_validate(name, folds=FOLDS if folds is None else folds, watch=watch)
+    try:
+        with watching("cross-validating") as watch:
+            client.analyses.cross_validate(
+                name, folds=FOLDS if folds is None else folds, watch=watch
+            )
+    except (Failure, Forbidden) as error:
+        if folds is not None:
+            raise
+        say(f"There is no cross-validation. {error}")

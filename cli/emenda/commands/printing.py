@@ -49,11 +49,11 @@ def _table(key: str | None, table: Mapping[str, Any], most: int | None) -> str:
 
 
 def _numbers(table: Mapping[str, Any], asked: str) -> list[int]:
-    """A row is named by its first cell. Without a column, all of its cases are meant."""
+    """A row is named by its cells of text. Without a column, all of its cases are meant."""
 
     def places() -> Iterator[tuple[str, list[int]]]:
         for row in table["rows"]:
-            name = str(row[table["columns"][0]["key"]])
+            name = "/".join(row[each["key"]] for each in table["columns"] if each["kind"] == "text")
             for column in table["columns"]:
                 for each in (name, f"{name}/{column['title']}", f"{name}/{column['key']}"):
                     if column["key"] in row.get("cases", ()):

@@ -60,9 +60,7 @@ class BlobStore:
         """A seekable file whose content has been checked. The caller closes it."""
         if not _REFERENCE.fullmatch(reference):
             raise InputError(f"{reference!r} is not a blob reference.")
-        # The third look is for one that was on its way back from the trash.
-        places = (reference, TRASH + reference, reference)
-        file = next(filter(None, map(self.objects.open, places)), None)
+        file = self.objects.open(reference) or self.objects.open(TRASH + reference)
         if file is None:
             raise Failure(f"The blob {reference} is missing. `emenda restore --repair` mends it.")
         if _hash(file) != digest_of(reference):
@@ -85,10 +83,11 @@ class BlobStore:
                     self.objects.delete(transfer)
 
     def sweep(self, age: timedelta = timedelta(days=1)) -> None:
-        """Delete the transfers that a crash left behind."""
-        for key, written, _ in self.objects.list("transfers/"):
-            if written < datetime.now(UTC) - age:
-                self.objects.delete(key)
+        """Delete the transfers that a crash left behind, and caches that are 30 times as old."""
+        for prefix, oldest in (("transfers/", age), ("caches/", 30 * age)):
+            for key, written, _ in self.objects.list(prefix):
+                if written < datetime.now(UTC) - oldest:
+                    self.objects.delete(key)
 
 
 def _hash(file: IO[bytes]) -> str:

@@ -38,23 +38,28 @@ def collect(
         _log.warning("collecting no blobs: the store has other users", extra={"users": others})
         return
     # Listed before the references are read, so that whatever is recorded meanwhile counts.
-    trashed, stored = list(objects.list(TRASH)), list(objects.list("blobs/"))
+    trashed, stored = (
+        list(objects.list(TRASH)),
+        {each.key: each.written for each in objects.list("blobs/")},
+    )
     with database.read() as session:
         wanted = set(session.scalars(select(BlobReference.blob)))
     for key, written, _ in trashed:
-        if (blob := key.removeprefix(TRASH)) in wanted:
-            _move(objects, key, blob)
+        # The copy stays for now, since another collector may be about to delete the original.
+        if (blob := key.removeprefix(TRASH)) in wanted and blob not in stored:
+            _copy(objects, key, blob)
         elif written < now() - in_trash:
             objects.delete(key)
     # A store may keep only whole seconds.
     since = installation.created_at.replace(microsecond=0)
-    for key, written, _ in stored:
-        if key not in wanted and since <= written < now() - age:
-            _move(objects, key, TRASH + key)
+    for key, written in stored.items():
+        unused = key not in wanted and since <= written < now() - age
+        if unused and _copy(objects, key, TRASH + key):
+            objects.delete(key)
 
 
-def _move(objects: Objects, source: str, target: str) -> None:
+def _copy(objects: Objects, source: str, target: str) -> bool:
     if file := objects.open(source):
         with file:
             objects.write(target, file)
-        objects.delete(source)
+    return file is not None

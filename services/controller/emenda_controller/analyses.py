@@ -58,7 +58,9 @@ class _Gathering:
             self._rounds = {str(row.number): row for row in rounds if row.words}
             runs = select(RunRow).filter_by(corpus=corpus, state=DONE, passing=False)
             self._runs = {row.result: row for row in session.scalars(runs)}
-            self._validations = validations.of_corpus(session, corpus)
+            self._validations = [
+                e for e in validations.of_corpus(session, corpus) if e.state == DONE
+            ]
 
     def start(self) -> pb.StartInputs:
         candidates = {each.content: each.name for each in self._models if each.kind == BASELINE}
@@ -143,7 +145,10 @@ class _Gathering:
     def stop(self) -> pb.StopInputs:
         asked, by_label = self._request, {each.label: each for each in self._models}
         worth = asked.worth if asked.HasField("worth") else WORTH
-        inputs = pb.StopInputs(worth=worth, gold_blob=self._gold)
+        listing = corpus_pb2.ListCorporaRequest(corpus=self._corpus)
+        [sizes] = self._services.corpus.ListCorpora(listing).corpora
+        words = sizes.corrected.words + sizes.unannotated.words
+        inputs = pb.StopInputs(worth=worth, gold_blob=self._gold, corpus_words=words)
         earlier: list[ModelRow] = []
         for batch in self._gathered.batches:
             if row := self._rounds.get(str(batch.round)):
@@ -200,9 +205,7 @@ class _Gathering:
     def _parse(
         self, name: str, content: str, text: str, lexicon: str = "", withheld: Sequence[str] = ()
     ) -> pb.Parsed:
-        parsed = parse(
-            self._around, self._corpus, content, text, lexicon_blob=lexicon, withheld=withheld
-        )
+        parsed = parse(self._around, content, text, lexicon_blob=lexicon, withheld=withheld)
         parsed.model = name
         if row := self._rounds.get(name.removeprefix(f"{self._corpus}@")):
             parsed.round, parsed.words = row.number, row.words or 0
@@ -218,7 +221,7 @@ class _Gathering:
     def _cross_validated(self, asker: str = "Without gold, this") -> pb.Trial:
         if self._request.subject or self._request.against:
             raise Conflict(f"The corpus {self._corpus} has no gold on which to try a given model.")
-        if not (done := [each for each in self._validations if each.state == DONE]):
+        if not (done := self._validations):
             raise Conflict(f"{asker} needs a cross-validation of the corrections.")
         with self._around.read() as session:
             folds = validations.folds_of(session, done[-1])

@@ -45,7 +45,8 @@ class Driver:
         self._wake = threading.Event()
         self._stopping = threading.Event()
         self._in_hand: set[tuple[str, object]] = set()
-        self._next_look_at_batches = 0.0
+        # A server that runs for one short command begins no training of its own accord.
+        self._next_look_at_batches = time.monotonic() + 3 * _CORRECTING_SECONDS
         self._pool = ThreadPoolExecutor(_AT_ONCE + self._max_trainings, thread_name_prefix="step")
         self._thread = threading.Thread(target=self._run, name="driver", daemon=True)
 
@@ -65,7 +66,8 @@ class Driver:
 
     def busy_corpora(self) -> list[str]:
         with self._around.read() as session:
-            rows = (*_moving(session), *runs.unfinished(session), *annotations.unfinished(session))
+            awaited = (run for run in runs.unfinished(session) if not run.passing)
+            rows = (*_moving(session), *awaited, *annotations.unfinished(session))
             return sorted({row.corpus for row in (*rows, *validations.unfinished(session))})
 
     def _run(self) -> None:

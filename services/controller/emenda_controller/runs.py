@@ -43,9 +43,11 @@ def queue(
     setup: Setup,
     parts: Sequence[Part],
     treebank: Treebank | None = None,
+    *,
+    afresh: bool = False,
 ) -> RunRow:
     """The run for these inputs: the one there is, unless it failed, and otherwise a new attempt."""
-    base = None if treebank else models.base_model(session, corpus)
+    base = None if treebank or afresh else models.base_model(session, corpus)
     inputs = {
         "corpus": corpus,
         "snapshot": snapshot,

@@ -34,7 +34,7 @@ from emenda_controller import (
 from emenda_controller.driver import Driver
 from emenda_controller.metrics import RecordMetrics
 from emenda_controller.surroundings import Surroundings
-from emenda_controller.tables import ChoreRow, ModelRow, RoundRow, RunRow, SharedRow
+from emenda_controller.tables import ChoreRow, ModelRow, RoundRow, RunRow, SharedRow, ValidationRow
 from emenda_treebank.reader import read_one_sentence
 
 
@@ -106,7 +106,9 @@ class ControllerService(Service, rpc.ControllerServiceServicer):
 
     def GetRun(self, request: pb.GetRunRequest, _: Context) -> pb.GetRunResponse:
         query = select(RunRow).filter_by(corpus=request.corpus).order_by(RunRow.queued_at.desc())
-        query = query.filter_by(key=request.key) if request.key else query.filter_by(passing=False)
+        folds = select(ValidationRow.run).filter_by(corpus=request.corpus)
+        of_interest = ~RunRow.passing | RunRow.key.in_(folds)
+        query = query.where(RunRow.key == request.key if request.key else of_interest)
         with self._around.read() as session:
             if run := session.scalar(query.limit(1)):
                 return pb.GetRunResponse(run=views.run_view(run))

@@ -200,16 +200,6 @@ class InterimRow(Table):
     """The IDs of the sentences that it pre-annotated, a line each. None until it has ended."""
 
 
-class ParseRow(Table):
-    """A text as a model annotates it, kept so that an analysis is quick the second time."""
-
-    __tablename__ = "parses"
-
-    key: Mapped[TextKey]
-    predictions: Mapped[Blob]
-    confidence: Mapped[Blob]
-
-
 class ValidationRow(Table):
     """A cross-validation of the corrections as they stood when it was asked for."""
 

@@ -13,16 +13,22 @@ class RecheckRow(Table):
     __tablename__ = "rechecks"
 
     sentence: Mapped[NumberKey]
+    revision: Mapped[int]
     accepted_at: Mapped[datetime]
 
 
 def record(session: Session, row: SentenceRow) -> None:
-    session.merge(RecheckRow(corpus=row.corpus, sentence=row.number, accepted_at=now()))
+    key = {"corpus": row.corpus, "sentence": row.number}
+    session.merge(RecheckRow(**key, revision=row.accepted, accepted_at=now()))
 
 
 def since(session: Session, corpus: str, time: datetime) -> list[str]:
-    numbers = (
-        select(RecheckRow.sentence).filter_by(corpus=corpus).where(RecheckRow.accepted_at > time)
+    """The IDs of those that have not changed again."""
+    query = select(SentenceRow.sent_id).where(
+        RecheckRow.corpus == corpus,
+        RecheckRow.accepted_at > time,
+        SentenceRow.corpus == corpus,
+        SentenceRow.number == RecheckRow.sentence,
+        SentenceRow.accepted == RecheckRow.revision,
     )
-    ids = select(SentenceRow.sent_id).filter_by(corpus=corpus)
-    return list(session.scalars(ids.where(SentenceRow.number.in_(numbers))))
+    return list(session.scalars(query))

@@ -65,6 +65,7 @@ def redivide(session: Session, row: SentenceRow, request: pb.RedivideSentenceReq
     statuses = {reopened(each.status) for each in old}
     status = next(each for each in (RESERVED, REVIEW, UNANNOTATED) if each in statuses)
     batch = max((each.drawn.batch for each in histories if each.drawn), default=None)
+    chosen = any(each.drawn and each.drawn.chosen for each in histories)
     begun = batch or any(each.saves for each in histories)
     helped = next((r for each in histories for r in each.line if r.kind == PREDICTED), None)
     pins = _pins(histories)
@@ -91,7 +92,7 @@ def redivide(session: Session, row: SentenceRow, request: pb.RedivideSentenceReq
             claims.hold(session, made, request.annotator).pending = DRAFT
         if batch:
             key = {"corpus": made.corpus, "sentence": made.number}
-            session.add(DrawnRow(**key, batch=batch, shown=shown.to_conllu()))
+            session.add(DrawnRow(**key, batch=batch, shown=shown.to_conllu(), chosen=chosen))
     for each in old:
         _retire(session, each, successors)
     return [each.sent_id for each in successors]

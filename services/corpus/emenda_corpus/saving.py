@@ -82,14 +82,14 @@ def _save_version(
         add_revision(session, row, sentence, CONFLICT, annotator, None, aside=True, **details)
         claim.pending = CONFLICT
         return
-    claim.skipped = False
-    if kind == DONE and row.status == CORRECTED:
-        rechecks.record(session, row)
+    claim.skipped, again = False, kind == DONE and row.status == CORRECTED
     if (same and last.kind == DONE) or readings.why_closed(row, history):
         claim.pending = None
     else:
         claim.pending = DRAFT if kind == DRAFT or row.status not in NEEDING_WORK else None
         readings.save(session, row, history, sentence, kind, annotator, **details)
+    if again:
+        rechecks.record(session, row)
     if kind != DRAFT:
         claim.held_until = None
 

@@ -3,11 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from functools import partial
+from itertools import chain, compress, zip_longest
 from pathlib import PurePath
 from typing import Any, TypeVar
 
 from emenda_common.blobs import BlobStore
+from emenda_common.errors import Conflict
 from emenda_common.stubs import evaluation_pb2 as pb
 from emenda_treebank.analysis import base_models, mistakes, significance
 from emenda_treebank.analysis.consistency import consistency
@@ -61,12 +63,8 @@ class Analyst:
             trained_on = {text for text, count in folds.items() if count > 1}
         else:
             trained_on = {each.characters for each in self._stream(trial.training_blob)}
-        systems = [self._system(each) for each in trial.systems]
-        result = significance.scores(
-            answers, systems, on=_name(trial), trained_on=trained_on, subjects=inputs.subjects
-        )
-        result.figures["cross_validated"] = trial.cross_validated
-        return result
+        analyse = partial(significance.scores, trained_on=trained_on, subjects=inputs.subjects)
+        return self._try(trial, answers, analyse)
 
     def errors(self, inputs: pb.ErrorsInputs) -> Analysis:
         trial = inputs.trial
@@ -77,16 +75,13 @@ class Analyst:
             }
         elif trial.training_blob:
             known = {form for each in self._stream(trial.training_blob) for form in _forms(each)}
-        result = mistakes.errors(
-            answers,
-            [self._system(each) for each in trial.systems],
-            on=_name(trial),
+        analyse = partial(
+            mistakes.errors,
             known=known,
             word_lists=[(e.name, self._blobs.read(e.content_blob)) for e in inputs.word_lists],
             constructions={each.title: each.request for each in inputs.constructions},
         )
-        result.figures["cross_validated"] = trial.cross_validated
-        return result
+        return self._try(trial, answers, analyse)
 
     def consistency(self, inputs: pb.ConsistencyInputs) -> Analysis:
         corrections = inputs.corrections
@@ -130,7 +125,24 @@ class Analyst:
             )
             for each in inputs.rounds
         ]
-        return stopping(rounds, worth=inputs.worth)
+        return stopping(rounds, inputs.corpus_words, worth=inputs.worth)
+
+    def _try(
+        self, trial: pb.Trial, answers: list[Sentence], analyse: Callable[..., Analysis]
+    ) -> Analysis:
+        """A sentence may have been imported as corrected with only its tags."""
+        whole = [each.has_tree for each in answers]
+        if not any(whole):
+            raise Conflict("No corrected sentence has a whole tree to score against.")
+        systems = [
+            each._replace(sentences=list(compress(each.sentences, whole)))
+            for each in map(self._system, trial.systems)
+        ]
+        result = analyse(list(compress(answers, whole)), systems, on=_name(trial))
+        if lacking := whole.count(False):
+            result.findings.append(f"Sentences without a whole tree are left out: {lacking:,}.")
+        result.figures["cross_validated"] = trial.cross_validated
+        return result
 
     def _stream(self, blob: str) -> Iterator[Sentence]:
         """No blob stands for no sentences."""

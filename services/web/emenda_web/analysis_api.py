@@ -12,6 +12,7 @@ from emenda_common.rpc_client import LONG_DEADLINE
 from emenda_common.stubs import controller_pb2 as pb
 from emenda_common.stubs.corpus_pb2 import Upload
 from emenda_common.vocabulary import FOLDS, AnalysisKind
+from emenda_treebank.errors import InputError
 from emenda_web import corpus_api, report
 from emenda_web.backend import Back, Backend, Corpus, Uploads, attachment
 from emenda_web.rendering import document
@@ -79,7 +80,7 @@ def analysis_or_lack(back: Backend, corpus: str, kind: str, **options: Any) -> d
     """For a page, on which what the corpus still lacks is a finding like any other."""
     try:
         return dict(json.loads(_analysed(back, corpus, kind, **options)))
-    except Conflict as lack:
+    except (Conflict, InputError) as lack:
         return {"findings": [str(lack)], "tables": {}, "plots": {}, "cases": [], "sentences": []}
 
 

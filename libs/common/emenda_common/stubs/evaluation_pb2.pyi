@@ -509,9 +509,12 @@ class StopInputs(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     WORTH_FIELD_NUMBER: _builtins.int
     GOLD_BLOB_FIELD_NUMBER: _builtins.int
+    CORPUS_WORDS_FIELD_NUMBER: _builtins.int
     worth: _builtins.float
     """Points for 1,000 words."""
     gold_blob: _builtins.str
+    corpus_words: _builtins.int
+    """Outside gold, corrected or not."""
     @_builtins.property
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastRound]: ...
     def __init__(
@@ -520,10 +523,11 @@ class StopInputs(_message.Message):
         rounds: _abc.Iterable[Global___PastRound] | None = ...,
         worth: _builtins.float = ...,
         gold_blob: _builtins.str = ...,
+        corpus_words: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gold_blob", b"gold_blob", "rounds", b"rounds", "worth", b"worth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus_words", b"corpus_words", "gold_blob", b"gold_blob", "rounds", b"rounds", "worth", b"worth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,6 +26,8 @@ class Trial(NamedTuple):
     """[sentence]"""
     errors: Floats
     """[sentence, model]"""
+    typical: bool = True
+    """Whether they were drawn at random. Others show how fast errors fall, but not their level."""
 
 
 class Curve(NamedTuple):
@@ -40,6 +42,16 @@ class Curve(NamedTuple):
         """What the curve promises."""
         gain: Floats = self.error * (1 - (1 + more_words / self.words) ** -self.exponent)
         return gain
+
+    def including(self, share: float, batches: Floats) -> "Curve":
+        """With the corrected `share` of the corpus counted in, as if it were still unseen.
+
+        Where a strategy has taken the hard sentences, those that are left to chance are easier than
+        the corpus. `batches` has each one's words, and the errors and words of the model before it.
+        """
+        words, errors, trained_on = batches.T
+        today = (self.words / trained_on) ** -self.exponent[:, None] @ errors / words.sum()
+        return self._replace(error=(1 - share) * self.error + share * np.minimum(today, 1))
 
     def next_gain(self, more_words: float) -> Floats:
         """How the next model would differ from the last, with the luck of both."""
@@ -75,7 +87,8 @@ def fit_curve(trials: list[Trial], trained_on: list[int], words: int) -> Curve:
     expected = tried @ fall.T  # [batch, exponent]
     likelihood = -np.outer(errors.sum(1) @ logs, _EXPONENTS) - errors.sum(2) @ np.log(expected)
     best = likelihood.argmax(1)
-    error = errors.sum((1, 2)) / (sizes * expected.T[best]).sum(1)
+    typical = np.array([each.typical for each in trials])
+    error = errors.sum(2) @ typical / np.maximum((sizes * expected.T[best]) @ typical, 1)
     return Curve(words, np.minimum(error, 1), _EXPONENTS[best])
 
 

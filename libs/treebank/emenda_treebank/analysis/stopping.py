@@ -50,16 +50,19 @@ class Round(NamedTuple):
         return np.array([len(self.corrected[at].words) for at in places], float)
 
 
-def stopping(rounds: Sequence[Round], *, worth: float = WORTH) -> Analysis:
+def stopping(rounds: Sequence[Round], corpus_words: int, *, worth: float = WORTH) -> Analysis:
+    """`corpus_words` are those outside gold, corrected or not."""
     result = Analysis("When to stop")
     if not rounds:
         result.figures = {"signal": EARLY, "worth": worth, "forecast": None}
         result.findings.append("No round is done yet.")
         return result
     costs = [_cost(each) for each in rounds]
-    errors = [{n: r.errors(by, r.at_random()) for n, by in r.parsed.items()} for r in rounds]
+    errors = [
+        {number: r.errors(by, range(len(by))) for number, by in r.parsed.items()} for r in rounds
+    ]
     signals = [
-        _signal(rounds[at], _curve(rounds[: at + 1], errors), worth, rounds[-1].las)
+        _signal(rounds[at], _curve(rounds[: at + 1], errors, corpus_words), worth, rounds[-1].las)
         for at in range(len(rounds))
     ]
     now = signals[-1]
@@ -97,6 +100,7 @@ def _cost(round: Round) -> Json:
     row: Json = {
         "round": round.number,
         "sentences": len(everywhere),
+        "chosen": len(everywhere) - len(round.at_random()) or None,
         "batch_words": int(round.sizes(everywhere).sum()),
         "words": round.words,
         "minutes": round.seconds / 60 or None,
@@ -112,7 +116,9 @@ def _cost(round: Round) -> Json:
     return row
 
 
-def _curve(rounds: Sequence[Round], errors: Sequence[Mapping[int, list[int]]]) -> Curve | None:
+def _curve(
+    rounds: Sequence[Round], errors: Sequence[Mapping[int, list[int]]], corpus_words: int
+) -> Curve | None:
     """From what was known when the last of `rounds` ended."""
     models = [each for each in rounds if each.number in rounds[-1].parsed]
     models = [each for each in models[:-2] if each.words >= _OLDEST * models[-1].words] + models[
@@ -122,12 +128,24 @@ def _curve(rounds: Sequence[Round], errors: Sequence[Mapping[int, list[int]]]) -
         return None
     trials = []
     for round, by_model in zip(rounds, errors, strict=False):
-        tried = [by_model[each.number] for each in models if each.number in by_model]
-        if len(tried) > 1 and tried[0]:
-            trials.append(Trial(round.sizes(round.at_random()), np.array(tried, float).T))
-    if sum(each.words.sum() for each in trials) < _LEAST_WORDS:
+        numbers, at_random = [m.number for m in models if m.number in by_model], round.at_random()
+        chosen = sorted(set(range(len(round.corrected))) - set(at_random))
+        # The last of the models chose those sentences for its own errors.
+        for places, tried in ((at_random, numbers), (chosen, numbers[:-1])):
+            if places and tried:
+                counts = np.array([by_model[number] for number in tried], float).T[places]
+                trials.append(Trial(round.sizes(places), counts, places is at_random))
+    compared = sum(each.words.sum() for each in trials if each.errors.shape[1] > 1)
+    if compared < _LEAST_WORDS or not any(each.typical for each in trials):
         return None
-    return fit_curve(trials, [each.words for each in models], rounds[-1].words)
+    curve = fit_curve(trials, [each.words for each in models], rounds[-1].words)
+    if not any(each.chosen for each in rounds):
+        return curve
+    batches = [
+        (round.sizes(range(len(round.corrected))).sum(), sum(by_model[before.number]), before.words)
+        for before, round, by_model in zip(rounds, rounds[1:], errors[1:], strict=False)
+    ]
+    return curve.including(min(rounds[-1].words / max(corpus_words, 1), 1), np.array(batches))
 
 
 def _signal(round: Round, curve: Curve | None, worth: float, last_las: float | None) -> Json:
@@ -153,8 +171,8 @@ def _signal(round: Round, curve: Curve | None, worth: float, last_las: float | N
 def _advice(now: Json, cost: Json, worth: float) -> list[str]:
     if now["signal"] == EARLY:
         return [
-            f"It is too early to say. The signal needs two earlier models, and {_LEAST_WORDS} "
-            "words that were drawn at random and corrected after both."
+            f"It is too early to say. The signal needs {_LEAST_WORDS} corrected words on which two "
+            "earlier models can be compared, and some that were drawn at random."
         ]
 
     def points(key: str) -> str:
@@ -173,8 +191,8 @@ def _advice(now: Json, cost: Json, worth: float) -> list[str]:
         f"{1 - now['chance_of_plateau']:.0%} of the resamples reach.",
         f"One more round of {now['next_words']:,} words{time} would add {points('gain')}, with the "
         f"luck of training. Doubling the treebank would add {points('doubling')}.",
-        "Only sentences that were drawn at random count, so harder, actively chosen ones do not "
-        "sway this. It is advice: Emenda never ends a project.",
+        "Models are compared on the same sentences, so harder, actively chosen batches do not look "
+        "like a worse model. This is advice: Emenda never ends a project.",
     ]
 
 
@@ -186,6 +204,7 @@ def _tables(result: Analysis, costs: Sequence[Json], signals: Sequence[Json]) ->
         [
             round,
             Column("sentences", "Sentences", "count"),
+            Column("chosen", "Actively chosen", "count"),
             Column("batch_words", "Words", "count"),
             words,
             Column("minutes", "Minutes", "decimal"),

@@ -27,17 +27,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("corpus", "round", "words"),
     )
     op.create_table(
-        "parses",
-        sa.Column("corpus", sa.Text(), nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("predictions", sa.String(), nullable=False),
-        sa.Column("confidence", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("corpus", "key"),
-    )
-    op.create_table(
         "rechecks",
         sa.Column("corpus", sa.Text(), nullable=False),
         sa.Column("sentence", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("corpus", "sentence"),
     )
