@@ -2,11 +2,9 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 
 import grpc
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from emenda_common.database import Database
 from emenda_common.errors import Conflict
@@ -43,6 +41,7 @@ from emenda_corpus.returns import Returned, open_returned
 from emenda_corpus.revising import Revising
 from emenda_corpus.search.service import SearchService
 from emenda_corpus.tables import UNANNOTATED, BatchRow, CorpusRow
+from emenda_corpus.transactions import open_corpus
 from emenda_corpus.workbench import Workbench
 from emenda_treebank import validation
 from emenda_treebank.errors import Notes
@@ -142,8 +141,7 @@ class CorpusService(Service, AuxiliaryCalls):
         reading = Reading(self._database, self.blobs, request.corpus, {}, notes)
         with tempfile.TemporaryFile() as spool:
             arrived = reading.read(request.file, UNANNOTATED, spool, like=request.revises)
-            with self._transaction(request.corpus, writing=request.apply) as session:
-                find_corpus(session, request.corpus)
+            with open_corpus(self._database, request.corpus, write=request.apply) as session:
                 report = Revising(session, request, arrived).run()
                 report.notes.extend(gold_overlap(session, request.corpus) * request.apply)
         report.notes.extend(notes.messages())
@@ -152,7 +150,7 @@ class CorpusService(Service, AuxiliaryCalls):
     def PrepareSentences(
         self, request: pb.PrepareSentencesRequest, _: Context
     ) -> pb.PrepareSentencesResponse:
-        with self._transaction(request.corpus, writing=request.apply) as session:
+        with open_corpus(self._database, request.corpus, write=request.apply) as session:
             return preparing.prepare(session, request)
 
     def ExportRelease(
@@ -182,8 +180,7 @@ class CorpusService(Service, AuxiliaryCalls):
     def ExportSentences(
         self, request: pb.ExportSentencesRequest, _: Context
     ) -> pb.ExportSentencesResponse:
-        with self._database.read() as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus) as session:
             blob, size = exports.export(
                 session,
                 self.blobs,
@@ -213,15 +210,13 @@ class CorpusService(Service, AuxiliaryCalls):
         return self._lexicon.import_file(request)
 
     def GetPool(self, request: pb.GetPoolRequest, _: Context) -> pb.GetPoolResponse:
-        with self._database.read() as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus) as session:
             pool = batches.pool_of(session, request.corpus, request.file)
         blob = self.blobs.put_bytes(pool.SerializeToString(), transfer=True)
         return pb.GetPoolResponse(pool_blob=blob, available=sum(pool.available))
 
     def CreateBatch(self, request: pb.CreateBatchRequest, _: Context) -> pb.CreateBatchResponse:
-        with self._database.write(lock_of(request.corpus)) as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus, write=True) as session:
             batches.create_batch(session, request)
             batch = batches.find_batch(session, request.corpus, request.round)
             return pb.CreateBatchResponse(batch=batches.count_batch(session, batch))
@@ -284,8 +279,7 @@ class CorpusService(Service, AuxiliaryCalls):
         for upload in request.files:
             with self.blobs.open(upload.content_blob) as file:
                 files += open_returned(file, upload.name, notes)
-        with self._database.write(lock_of(request.corpus)) as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus, write=True) as session:
             submission = Submission(session, request, notes)
             saved = [(returned.source, submission.add(returned)) for returned in files]
         for source, sentences in saved:
@@ -309,14 +303,10 @@ class CorpusService(Service, AuxiliaryCalls):
     def ListRevisions(
         self, request: pb.ListRevisionsRequest, _: Context
     ) -> pb.ListRevisionsResponse:
-        with self._database.read() as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus) as session:
             row = revisions.require_sentence(session, request.corpus, request.sent_id)
             seen = readings.visible(session, row, request.annotator)
         return pb.ListRevisionsResponse(revisions=[revisions.view(row, each) for each in seen])
-
-    def _transaction(self, corpus: str, *, writing: bool) -> AbstractContextManager[Session]:
-        return self._database.write(lock_of(corpus)) if writing else self._database.read()
 
 
 def _status(status: int) -> str | None:

@@ -16,11 +16,11 @@ IMPORTED, DRAFT, MORPHOLOGY, DONE = "imported", "draft", "morphology", "done"
 PREDICTED, CONFLICT, TRANSCRIPTION = "predicted", "conflict", "transcription"
 
 
-def _in_corpus() -> ForeignKeyConstraint:
+def in_corpus() -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["corpus"], ["corpora.corpus"])
 
 
-def _of(table: str, column: str) -> ForeignKeyConstraint:
+def belongs_to(table: str, column: str) -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["corpus", column], [f"{table}.corpus", f"{table}.number"])
 
 
@@ -36,7 +36,7 @@ class LexiconRow(Table):
     """One version of a corpus's lexicon."""
 
     __tablename__ = "lexicons"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     number: Mapped[NumberKey]
     content: Mapped[Blob]
@@ -50,7 +50,7 @@ class AuxiliaryRow(Table):
     """Another treebank that the corpus's models learn from."""
 
     __tablename__ = "auxiliaries"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     name: Mapped[TextKey]
     licence: Mapped[str] = mapped_column(default="")
@@ -64,7 +64,7 @@ class FileRow(Table):
     """An imported file."""
 
     __tablename__ = "files"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     number: Mapped[NumberKey]
     name: Mapped[str]
@@ -80,7 +80,7 @@ class FileRow(Table):
 class SentenceRow(Table):
     __tablename__ = "sentences"
     __table_args__ = (
-        _of("files", "file"),
+        belongs_to("files", "file"),
         Index(None, "corpus", "sent_id", unique=True),
         Index(None, "corpus", "origin"),
         Index(None, "corpus", "fingerprint", "status"),
@@ -123,7 +123,7 @@ class RevisionRow(Table):
     """Never changed or deleted."""
 
     __tablename__ = "revisions"
-    __table_args__ = (_of("sentences", "sentence"),)
+    __table_args__ = (belongs_to("sentences", "sentence"),)
 
     sentence: Mapped[NumberKey]
     number: Mapped[NumberKey]
@@ -144,7 +144,7 @@ class StintRow(Table):
     """One spell of work on a sentence, in one editor."""
 
     __tablename__ = "stints"
-    __table_args__ = (_of("sentences", "sentence"),)
+    __table_args__ = (belongs_to("sentences", "sentence"),)
 
     sentence: Mapped[NumberKey]
     key: Mapped[TextKey]
@@ -159,7 +159,7 @@ class ClaimRow(Table):
 
     __tablename__ = "claims"
     __table_args__ = (
-        _of("sentences", "sentence"),
+        belongs_to("sentences", "sentence"),
         Index(None, "corpus", "annotator", "held_until"),
     )
 
@@ -173,7 +173,7 @@ class ClaimRow(Table):
 
 class NoteRow(Table):
     __tablename__ = "notes"
-    __table_args__ = (_of("sentences", "sentence"),)
+    __table_args__ = (belongs_to("sentences", "sentence"),)
 
     sentence: Mapped[NumberKey]
     key: Mapped[TextKey]
@@ -186,14 +186,14 @@ class FlagRow(Table):
     """A sentence that is flagged for discussion."""
 
     __tablename__ = "flags"
-    __table_args__ = (_of("sentences", "sentence"),)
+    __table_args__ = (belongs_to("sentences", "sentence"),)
 
     sentence: Mapped[NumberKey]
 
 
 class BatchRow(Table):
     __tablename__ = "batches"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     number: Mapped[NumberKey]
     """Its round's."""
@@ -215,8 +215,8 @@ class DrawnRow(Table):
 
     __tablename__ = "drawn"
     __table_args__ = (
-        _of("sentences", "sentence"),
-        _of("batches", "batch"),
+        belongs_to("sentences", "sentence"),
+        belongs_to("batches", "batch"),
         Index(None, "corpus", "batch"),
     )
 

@@ -12,9 +12,9 @@ from emenda_common.errors import Unavailable
 from emenda_common.rpc_server import Context
 from emenda_common.stubs import search_pb2 as pb
 from emenda_common.stubs.search_pb2_grpc import SearchServiceServicer
-from emenda_corpus.corpora import find_corpus, lock_of
 from emenda_corpus.search import constructions, documents, finding, rewrites
 from emenda_corpus.search.index import Index
+from emenda_corpus.transactions import open_corpus
 from emenda_treebank.errors import Notes
 from emenda_treebank.search.commands import read_rule
 from emenda_treebank.search.metadata import Documents, Stretch
@@ -36,7 +36,7 @@ class SearchService(SearchServiceServicer):
         group = request.group if request.HasField("group") else None
         query = Query(request.request, request.by, group)
         page = finding.page_of(request.offset, request.limit)
-        with self._turn(), self._corpus(request.corpus) as session:
+        with self._turn(), open_corpus(self._database, request.corpus) as session:
             known = self._known(session, request.corpus)
 
             def stretches() -> Iterator[Stretch]:
@@ -54,9 +54,9 @@ class SearchService(SearchServiceServicer):
         with self._turn():
             with self._blobs.open(request.file.content_blob) as file:
                 new = read_metadata(file, request.file.name, notes, **columns)
-            with self._corpus(corpus, write=True) as session:
+            with open_corpus(self._database, corpus, write=True) as session:
                 documents.join(session, self._blobs, corpus, new, replace=request.replace)
-            with self._corpus(corpus) as session:
+            with open_corpus(self._database, corpus) as session:
                 known = self._known(session, corpus)
                 sizes = documents.sizes_of(self._stretches(session, corpus, known))
         report = documents.report_on(new, sizes, known)
@@ -67,7 +67,7 @@ class SearchService(SearchServiceServicer):
         self, request: pb.ListDocumentsRequest, _: Context
     ) -> pb.ListDocumentsResponse:
         page = finding.page_of(request.offset, request.limit)
-        with self._turn(), self._corpus(request.corpus) as session:
+        with self._turn(), open_corpus(self._database, request.corpus) as session:
             known = self._known(session, request.corpus)
             sizes = documents.sizes_of(self._stretches(session, request.corpus, known))
         return documents.listing(sizes, known, page)
@@ -83,39 +83,39 @@ class SearchService(SearchServiceServicer):
 
         with self._turn():
             # Also before applying: it does most of the work while saves can still go on.
-            with self._corpus(request.corpus) as session:
+            with open_corpus(self._database, request.corpus) as session:
                 planned, number = plan(session), None
             if request.apply:
-                with self._corpus(request.corpus, write=True) as session:
+                with open_corpus(self._database, request.corpus, write=True) as session:
                     number = rewrites.apply(session, request, planned := plan(session))
             return planned.view(page, number)
 
     def ListRewrites(self, request: pb.ListRewritesRequest, _: Context) -> pb.ListRewritesResponse:
-        with self._corpus(request.corpus) as session:
+        with open_corpus(self._database, request.corpus) as session:
             return pb.ListRewritesResponse(rewrites=rewrites.listed(session, request.corpus))
 
     def UndoRewrite(self, request: pb.UndoRewriteRequest, _: Context) -> pb.UndoRewriteResponse:
-        with self._corpus(request.corpus, write=True) as session:
+        with open_corpus(self._database, request.corpus, write=True) as session:
             return rewrites.undo(session, request)
 
     def SetConstruction(
         self, request: pb.SetConstructionRequest, _: Context
     ) -> pb.SetConstructionResponse:
-        with self._corpus(request.corpus, write=True) as session:
+        with open_corpus(self._database, request.corpus, write=True) as session:
             notes = constructions.keep(session, request.corpus, request.title, request.request)
         return pb.SetConstructionResponse(notes=notes)
 
     def RemoveConstruction(
         self, request: pb.RemoveConstructionRequest, _: Context
     ) -> pb.RemoveConstructionResponse:
-        with self._corpus(request.corpus, write=True) as session:
+        with open_corpus(self._database, request.corpus, write=True) as session:
             constructions.remove(session, request.corpus, request.title)
         return pb.RemoveConstructionResponse()
 
     def ListConstructions(
         self, request: pb.ListConstructionsRequest, _: Context
     ) -> pb.ListConstructionsResponse:
-        with self._corpus(request.corpus) as session:
+        with open_corpus(self._database, request.corpus) as session:
             listed = constructions.listed(session, request.corpus)
         return pb.ListConstructionsResponse(constructions=listed)
 
@@ -126,13 +126,6 @@ class SearchService(SearchServiceServicer):
         self, session: Session, corpus: str, known: Documents, shards: Sequence[str] | None = None
     ) -> Iterator[Stretch]:
         return (stretch for stretch, _ in self._index.stretches(session, corpus, known, shards))
-
-    @contextmanager
-    def _corpus(self, corpus: str, *, write: bool = False) -> Iterator[Session]:
-        database = self._database
-        with database.write(lock_of(corpus)) if write else database.read() as session:
-            find_corpus(session, corpus)
-            yield session
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -3,14 +3,14 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
 from emenda_common.tables import Blob, Created, NumberKey, Table, TextKey
-from emenda_corpus.tables import _in_corpus, _of
+from emenda_corpus.tables import belongs_to, in_corpus
 
 
 class MetadataRow(Table):
     """One version of all that imported tables say of a corpus's documents."""
 
     __tablename__ = "document_metadata"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     number: Mapped[NumberKey]
     content: Mapped[Blob]
@@ -21,7 +21,7 @@ class ConstructionRow(Table):
     """A request that a corpus keeps under a title."""
 
     __tablename__ = "constructions"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     title: Mapped[TextKey]
     request: Mapped[str]
@@ -29,7 +29,7 @@ class ConstructionRow(Table):
 
 class RewriteRow(Table):
     __tablename__ = "rewrites"
-    __table_args__ = (_in_corpus(),)
+    __table_args__ = (in_corpus(),)
 
     number: Mapped[NumberKey]
     rule: Mapped[str]
@@ -41,7 +41,7 @@ class RewrittenRow(Table):
     """A sentence that a rewrite changed."""
 
     __tablename__ = "rewritten"
-    __table_args__ = (_of("rewrites", "rewrite"), _of("sentences", "sentence"))
+    __table_args__ = (belongs_to("rewrites", "rewrite"), belongs_to("sentences", "sentence"))
 
     rewrite: Mapped[NumberKey]
     sentence: Mapped[NumberKey]
