@@ -51,7 +51,11 @@ def time_commands(folder: Path, words: int, model: Path) -> dict[str, str]:
         "round show": ("round", "show", "a"),
         "corpus annotate": ("corpus", "annotate", "a"),
         "corpus export --predictions": ("corpus", "export", "a", "--predictions"),
-        "backup": ("backup", backup),
+        "search": ("search", "a", "--lemma", "deus"),
+        "corpus import --as corrected": ("corpus", "import", "c", text, "--as", "corrected"),
+        "analyse consistency": ("analyse", "consistency", "c"),
+        "report, with no model": ("report", "a"),
+        "backup": ("backup", backup, "--corpus", "a"),
         "restore": ("restore", backup, "--as", "b"),
         "evaluate": ("evaluate", text, text),
     }

@@ -74,6 +74,11 @@ def test_the_nightly_job_scores_all_nine_models_again(emenda, door, rounds):
         assert after[view["model"]]["scores"] == view["scores"]
 
 
+def test_the_slim_images_make_the_report(door, rounds):
+    report = written(door.analyses.report, "marseille").decode()
+    assert "64 sequences give 286 paired decisions" in report and "data:image/svg+xml" in report
+
+
 def test_prometheus_has_the_nine_scores_and_correction_rates(promql, rounds):
     def by_round(query):
         return {int(labels["round"]): value for labels, value in promql(query)}

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, compress, zip_longest
+from itertools import chain, compress, groupby, zip_longest
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from emenda_treebank.analysis.stopping import Round, stopping
 from emenda_treebank.lexicon import Lexicon
 from emenda_treebank.reader import read_conllu
 from emenda_treebank.scoring import score
-from emenda_treebank.sentence import Sentence, blocks_of, fold
+from emenda_treebank.sentence import Sentence, fold
 
 _Item = TypeVar("_Item")
 
@@ -85,11 +85,13 @@ class Analyst:
 
     def consistency(self, inputs: pb.ConsistencyInputs) -> Analysis:
         corrections = inputs.corrections
-        batches: list[tuple[str, list[Sentence]]] = [(name, []) for name in corrections.sources]
-        sentences = self._stream(corrections.conllu_blob)
-        for source, sentence in zip(corrections.source_of, sentences, strict=True):
-            batches[source][1].append(sentence)
-        return consistency([*batches, ("gold", self._read(inputs.gold_blob))])
+        texts: list[list[str]] = [[] for _ in corrections.sources]
+        blocks = self._blocks(corrections.conllu_blob)
+        for source, block in zip(corrections.source_of, blocks, strict=True):
+            texts[source].append(block)
+        batches = (map(Sentence.from_conllu, texts.pop(0)) for _ in corrections.sources)
+        gold = ("gold", self._stream(inputs.gold_blob))
+        return consistency(chain(zip(corrections.sources, batches, strict=True), [gold]))
 
     def review(self, inputs: pb.ReviewInputs) -> Analysis:
         corrected = self._read(inputs.corrections.conllu_blob)
@@ -144,10 +146,16 @@ class Analyst:
         result.figures["cross_validated"] = trial.cross_validated
         return result
 
-    def _stream(self, blob: str) -> Iterator[Sentence]:
+    def _blocks(self, blob: str) -> Iterator[str]:
         """No blob stands for no sentences."""
-        text = self._blobs.read(blob).decode() if blob else ""
-        return map(Sentence.from_conllu, blocks_of(text))
+        if blob:
+            with self._blobs.open(blob) as file:
+                for blank, lines in groupby(file, b"\n".__eq__):
+                    if not blank:
+                        yield f"{b''.join(lines).decode()}\n"
+
+    def _stream(self, blob: str) -> Iterator[Sentence]:
+        return map(Sentence.from_conllu, self._blocks(blob))
 
     def _read(self, blob: str) -> list[Sentence]:
         return list(self._stream(blob))

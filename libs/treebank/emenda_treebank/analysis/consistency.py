@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
+from operator import ne
+from sys import intern
 from typing import NamedTuple
 
 from emenda_treebank.agreement import cohens_kappa
@@ -18,10 +20,16 @@ _COLUMNS = {column: TITLES[column] for column in ("upos", "head", "deprel")}
 class _Occurrence(NamedTuple):
     batch: int
     source: str
-    sentence: Sentence
-    places: Sequence[int]
-    """Of the words that are not punctuation."""
     forms: tuple[str, ...]
+    conllu: str
+    """As text, which takes a tenth of the memory: most are never compared."""
+
+
+class _Annotated:
+    def __init__(self, occurrence: _Occurrence) -> None:
+        self.source, self.forms = occurrence.source, occurrence.forms
+        self.sentence = Sentence.from_conllu(occurrence.conllu)
+        self.places = [at for at, word in enumerate(self.sentence.words) if not word.is_punctuation]
 
     def decisions(self) -> list[dict[str, str]]:
         """A head is a distance in those words, which is the same however a scribe punctuates."""
@@ -50,13 +58,10 @@ def consistency(batches: Iterable[tuple[str, Iterable[Sentence]]]) -> Analysis:
     sequences: dict[tuple[str, ...], list[_Occurrence]] = {}
     for batch, (name, sentences) in enumerate(batches):
         for sentence in sentences:
-            words = sentence.words
-            places = [place for place, word in enumerate(words) if not word.is_punctuation]
-            if len(places) > 1 and sentence.has_tree:
-                forms = tuple(fold(words[place].form) for place in places)
-                sequences.setdefault(forms, []).append(
-                    _Occurrence(batch, name, sentence, places, forms)
-                )
+            forms = tuple(intern(fold(w.form)) for w in sentence.words if not w.is_punctuation)
+            if len(forms) > 1 and sentence.has_tree:
+                occurrence = _Occurrence(batch, name, forms, sentence.to_conllu())
+                sequences.setdefault(forms, []).append(occurrence)
     repeats = [
         (first, later)
         for first, *rest in sequences.values()
@@ -106,7 +111,7 @@ def consistency(batches: Iterable[tuple[str, Iterable[Sentence]]]) -> Analysis:
 
 def _near_repeats(sequences: Iterable[Sequence[_Occurrence]]) -> Iterator[_Pair]:
     """Each sequence's first occurrence, behind the earliest like it in another batch."""
-    earlier: dict[tuple[object, ...], dict[int, list[tuple[int, _Occurrence]]]] = {}
+    earlier: dict[int, dict[int, list[tuple[int, _Occurrence]]]] = {}
     for number, (one, *_) in enumerate(sequences):
         size = len(one.forms)
         if not (most := min(MAX_SUBSTITUTIONS, int((1 - MIN_LIKENESS) * size + 1e-9))):
@@ -117,13 +122,13 @@ def _near_repeats(sequences: Iterable[Sequence[_Occurrence]]) -> Iterator[_Pair]
         ]
         found = []
         for kept in combinations(strands, len(strands) - most):
-            by_batch = earlier.setdefault((size, *kept), {})
+            by_batch = earlier.setdefault(hash((size, kept)), {})
             like = (
                 each
                 for batch, others in by_batch.items()
                 if batch != one.batch
                 for each in others
-                if sum(a != b for a, b in zip(one.forms, each[1].forms, strict=True)) <= most
+                if len(each[1].forms) == size and sum(map(ne, one.forms, each[1].forms)) <= most
             )
             found += [first] if (first := next(like, None)) else []
             by_batch.setdefault(one.batch, []).append((number, one))
@@ -136,7 +141,7 @@ def _compare(result: Analysis, kind: str, pairs: Iterable[_Pair], listed: list[J
     decisions: dict[str, list[tuple[str, str]]] = {column: [] for column in _COLUMNS}
     cases: dict[str, list[int]] = {column: [] for column in _COLUMNS}
     sequences = set()
-    for first, later in pairs:
+    for first, later in (map(_Annotated, pair) for pair in pairs):
         sequences.add(later.forms)
         for number, (one, other) in enumerate(
             zip(first.decisions(), later.decisions(), strict=True)
