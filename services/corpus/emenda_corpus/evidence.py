@@ -15,7 +15,6 @@ from emenda_common.stubs.evidence_pb2_grpc import EvidenceServiceServicer
 from emenda_common.stubs.workbench_pb2 import Effort
 from emenda_corpus import rechecks
 from emenda_corpus.batches import IS_DRAWN
-from emenda_corpus.corpora import find_corpus
 from emenda_corpus.exports import ACCEPTED, IS_ACCEPTED, export
 from emenda_corpus.progress import effort_by_round
 from emenda_corpus.tables import (
@@ -30,6 +29,7 @@ from emenda_corpus.tables import (
     RevisionRow,
     SentenceRow,
 )
+from emenda_corpus.transactions import open_corpus
 from emenda_treebank.sentence import Sentence, forms_in
 
 
@@ -43,8 +43,7 @@ class Evidence(EvidenceServiceServicer):
     ) -> pb.FindGoldOnlyFormsResponse:
         texts = select(RevisionRow.conllu).join(SentenceRow, IS_ACCEPTED)
         texts = texts.where(SentenceRow.corpus == request.corpus).execution_options(yield_per=5000)
-        with self._database.read() as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus) as session:
             forms = forms_in("".join(session.scalars(texts.where(SentenceRow.status == GOLD))))
             with session.scalars(texts.where(SentenceRow.status.in_(IN_POOL))) as rest:
                 for chunk in rest.partitions():
@@ -56,8 +55,7 @@ class Evidence(EvidenceServiceServicer):
         self, request: pb.GatherCorrectionsRequest, _: Context
     ) -> pb.GatherCorrectionsResponse:
         corpus = request.corpus
-        with self._database.read() as session:
-            find_corpus(session, corpus)
+        with open_corpus(self._database, corpus) as session:
             blob, _size = export(session, self._blobs, corpus, CORRECTED, transfer=True)
             corrections = _sources(session, corpus)
             corrections.conllu_blob = blob
@@ -71,8 +69,7 @@ class Evidence(EvidenceServiceServicer):
     def SampleText(self, request: pb.SampleTextRequest, _: Context) -> pb.SampleTextResponse:
         statuses = [UNANNOTATED] if request.unannotated else IN_POOL
         among = (SentenceRow.corpus == request.corpus, SentenceRow.status.in_(statuses))
-        with self._database.read() as session:
-            find_corpus(session, request.corpus)
+        with open_corpus(self._database, request.corpus) as session:
             words = session.scalar(select(func.sum(SentenceRow.words)).where(*among)) or 0
             # By a hash of the ID and the text, so that no period in the corpus is followed.
             below = format(min(int(request.words / max(words, 1) * 16**8), 16**8 - 1), "08x")

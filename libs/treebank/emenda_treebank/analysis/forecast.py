@@ -43,14 +43,15 @@ class Curve(NamedTuple):
         gain: Floats = self.error * (1 - (1 + more_words / self.words) ** -self.exponent)
         return gain
 
-    def including(self, share: float, batches: Floats) -> "Curve":
+    def including(self, share: float, batches: list[Trial], trained_on: list[int]) -> "Curve":
         """With the corrected `share` of the corpus counted in, as if it were still unseen.
 
         Where a strategy has taken the hard sentences, those that are left to chance are easier than
-        the corpus. `batches` has each one's words, and the errors and words of the model before it.
+        the corpus. Each of `batches` is parsed by one model, which had so many words.
         """
-        words, errors, trained_on = batches.T
-        today = (self.words / trained_on) ** -self.exponent[:, None] @ errors / words.sum()
+        sizes, errors = _sums(batches)
+        fall = (self.words / np.array(trained_on)) ** -self.exponent[:, None]
+        today = (fall * errors[..., 0]).sum(1) / sizes.sum(1)
         return self._replace(error=(1 - share) * self.error + share * np.minimum(today, 1))
 
     def next_gain(self, more_words: float) -> Floats:
@@ -67,18 +68,23 @@ def _luck(error: Floats, models: int, rng: np.random.Generator) -> Floats:
     return luck
 
 
+def _sums(trials: list[Trial], models: int = 1) -> tuple[Floats, Floats]:
+    """Words as [sample, batch], and errors as [sample, batch, model]."""
+    units = np.zeros((sum(len(each.words) for each in trials), len(trials), 1 + models))
+    start = 0
+    for at, trial in enumerate(trials):
+        end, tried = start + len(trial.words), trial.errors.shape[1]
+        units[start:end, at, : 1 + tried] = np.column_stack([trial.words, trial.errors])
+        start = end
+    sums = np.concatenate([units.sum(0)[None], resampled_sums(units, _RESAMPLES)])
+    return sums[..., 0], sums[..., 1:]
+
+
 def fit_curve(trials: list[Trial], trained_on: list[int], words: int) -> Curve:
     """Poisson regression on the log of each model's `trained_on`, with a level for each batch."""
     logs = np.log(np.array(trained_on) / words)
     fall = np.exp(-np.outer(_EXPONENTS, logs))  # [exponent, model]
-    units = np.zeros((sum(len(each.words) for each in trials), len(trials), 1 + len(logs)))
-    start = 0
-    for at, trial in enumerate(trials):
-        end, models = start + len(trial.words), trial.errors.shape[1]
-        units[start:end, at, : 1 + models] = np.column_stack([trial.words, trial.errors])
-        start = end
-    sums = np.concatenate([units.sum(0)[None], resampled_sums(units, _RESAMPLES)])
-    sizes, errors = sums[..., 0], sums[..., 1:]  # [sample, batch] and [sample, batch, model]
+    sizes, errors = _sums(trials, len(logs))
     tried = np.array([np.arange(len(logs)) < each.errors.shape[1] for each in trials])
     words_tried = sizes[..., None] * tried
     level = errors.sum((1, 2)) / words_tried.sum((1, 2))

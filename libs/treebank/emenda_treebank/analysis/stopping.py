@@ -142,10 +142,13 @@ def _curve(
     if not any(each.chosen for each in rounds):
         return curve
     batches = [
-        (round.sizes(range(len(round.corrected))).sum(), sum(by_model[before.number]), before.words)
+        Trial(
+            round.sizes(range(len(round.corrected))), np.array([by_model[before.number]], float).T
+        )
         for before, round, by_model in zip(rounds, rounds[1:], errors[1:], strict=False)
     ]
-    return curve.including(min(rounds[-1].words / max(corpus_words, 1), 1), np.array(batches))
+    corrected = min(rounds[-1].words / max(corpus_words, 1), 1)
+    return curve.including(corrected, batches, [each.words for each in rounds[:-1]])
 
 
 def _signal(round: Round, curve: Curve | None, worth: float, last_las: float | None) -> Json:
