@@ -2,7 +2,8 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -19,6 +20,7 @@ _OWN_LETTER = 0.4
 _OTHER_LETTER = 0.7
 _SHARED_LETTERS = 4
 _NEIGHBOURS = 2
+_CACHED_FORMS = 10_000
 
 
 class Known(NamedTuple):
@@ -46,6 +48,7 @@ class Analogy:
                 capitals[word.upos] += 1 if word.lemma[:1].isupper() else -1
         self._forms = {upos: sorted(forms) for upos, forms in self._by_form.items()}
         self._keep_their_capital = set(+capitals)
+        self._relatives = lru_cache(_CACHED_FORMS)(self._find_relatives)
 
     def capitalise(self, lemma: str, form: str, upos: str) -> str:
         """Give a lemma the form's capital, if most corrected words with that tag keep theirs."""
@@ -64,10 +67,11 @@ class Analogy:
             if len(weights) >= wanted and share * _KNOWN <= best:
                 break
             if (key := fold(lemma)) not in weights:
-                weights[key] = share * _gain(self._by_lemma.get(key, ()), upos, trusts)
+                alike = self._by_lemma.get(key)
+                weights[key] = weight = share * _gain(alike, upos, trusts) if alike else share
                 spellings[key] = lemma
-                unread, best = unread - share, max(best, weights[key])
-        for relative, weight in self._relatives(fold(form), upos):
+                unread, best = unread - share, max(best, weight)
+        for relative, weight in self._relatives(form, upos):
             if trusts(relative):
                 key = fold(relative.lemma)
                 spellings.setdefault(key, self.capitalise(relative.lemma, form, upos))
@@ -76,15 +80,16 @@ class Analogy:
         ranked = sorted(weights, key=lambda key: -weights[key])[:wanted]
         return [(spellings[key], weights[key] / total) for key in ranked]
 
-    def _relatives(self, folded: str, upos: str) -> Iterator[tuple[Known, float]]:
-        forms = self._forms.get(upos, [])
+    def _find_relatives(self, form: str, upos: str) -> list[tuple[Known, float]]:
+        folded, forms, found = fold(form), self._forms.get(upos, []), []
         place = bisect(forms, folded)
         for other in forms[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]:
             shared = sum(takewhile(bool, map(eq, other, folded)))
             if shared >= _SHARED_LETTERS:
                 own, others = len(folded) - shared, len(other) - shared
                 weight = _RELATIVE * _OWN_LETTER**own * _OTHER_LETTER**others
-                yield self._by_form[upos][other], weight
+                found.append((self._by_form[upos][other], weight))
+        return found
 
 
 def _gain(with_that_lemma: Sequence[Known], upos: str, trusts: Trusts) -> int:

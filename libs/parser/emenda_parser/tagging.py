@@ -1,6 +1,7 @@
 """Chooses tags and lemmas that agree with each other and with the cells that are kept."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from emenda_parser.vocabulary import number_labels
 from emenda_treebank.sentence import MISSING, Row, compose
 
 _LONGEST_SUFFIX = 20
+_CACHED_FORMS = 10_000
 # Mild enough for float32 to keep the scores apart if two kept cells bar every UPOS.
 _BARRED = -100.0
 
@@ -100,6 +102,7 @@ class TagChooser:
         self._with_feats = _Pairing(vocabulary.feats_by_upos, len(vocabulary.feats), device)
         self._rules = [Rule(*rule) for rule in vocabulary.rules]
         self._rules_by_ending = _by_ending(self._rules)
+        self._fitting = lru_cache(_CACHED_FORMS)(self._find_fitting)
 
     def choose(
         self,
@@ -195,13 +198,20 @@ class TagChooser:
 
     def _by_rule(self, form: str, weights: NDArray[np.float32]) -> Iterator[Option]:
         """What each rule that fits makes of a form, the likeliest first."""
+        fitting, made = self._fitting(form)
+        shares = weights[fitting]
+        for place in (-shares).argsort(kind="stable").tolist():
+            if place not in made:
+                made[place] = self._rules[fitting[place]].apply(form)
+            if lemma := made[place]:
+                yield lemma, shares.item(place)
+
+    def _find_fitting(self, form: str) -> tuple[Numbers, dict[int, str | None]]:
+        """The rules that may fit a form, and a place to remember what each makes of it."""
         lower = form.lower()
         endings = (
             lower[start:] for start in range(max(len(lower) - _LONGEST_SUFFIX, 0), len(lower))
         )
         # The longest ending that some rule replaces decides which of them can fit.
         ending = next((each for each in endings if each in self._rules_by_ending), "")
-        fitting = self._rules_by_ending[ending]
-        for number in fitting[np.argsort(-weights[fitting], kind="stable")].tolist():
-            if lemma := self._rules[number].apply(form):
-                yield lemma, float(weights[number])
+        return self._rules_by_ending[ending], {}
