@@ -39,6 +39,8 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/search.py
 	$(BIN)/python benchmarks/lexicon_speed.py
 	$(BIN)/python benchmarks/language_labels.py
+	$(BIN)/python benchmarks/curve.py marseille
+	$(BIN)/python benchmarks/within_batch.py
 	$(BIN)/python benchmarks/analyses.py stop review start
 
 pins: $(VENV)/installed-dev

@@ -52,6 +52,7 @@ def prepare(client: emenda.Client, answers: list[Sentence]) -> None:
         for value in values.split(",")
         if values
     }
+    client.configure("m", {"learn_within_batch": False})
     client.configure(
         "m", {"labels": {"feats": sorted(features), "deprel": sorted({w.deprel for w in words})}}
     )

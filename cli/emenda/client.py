@@ -20,8 +20,6 @@ from emenda_common.vocabulary import Format
 if TYPE_CHECKING:
     from conllu import TokenList
 
-__all__ = ["LATEST", "Client", "Json", "Watcher", "is_model_file"]
-
 LATEST = 0
 
 

@@ -8,9 +8,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from emenda.client import Client, Json, Watcher, is_model_file
+from emenda.client import Client, is_model_file
+from emenda.waiting import Json, Watcher
 from emenda_common.corpus_settings import changed
 from emenda_common.errors import Conflict
+from emenda_common.vocabulary import REPLAY
 from emenda_parser.manifest import read_manifest
 from emenda_treebank.errors import InputError, Notes
 from emenda_treebank.lexicon_files import read_lexicon_file
@@ -135,5 +137,5 @@ def run_rounds(
         client.export_batch(corpus, batch := io.BytesIO())
         batch.seek(0)
         corrections = [answers.pop(sentence.sent_id) for sentence in read_conllu(batch, "batch")]
-        client.submit_files(corpus, [_file("corrections", corrections)], annotator="replay")
+        client.submit_files(corpus, [_file("corrections", corrections)], annotator=REPLAY)
         yield client.finish_round(corpus, watch=watch)

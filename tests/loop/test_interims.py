@@ -42,22 +42,24 @@ def test_what_nobody_has_seen_is_pre_annotated_again(installation, client, name)
     assert finished["correction_rate"] == words / (words + len(shown.words))
 
 
-def test_a_finished_round_does_not_wait_for_it_and_an_export_prevents_it(laptop, name):
-    client, exported = laptop.client, f"{name}-exported"
+def test_a_finished_round_does_not_wait_for_it_and_an_export_or_the_preset_prevents_it(
+    laptop, name
+):
+    client, exported, paper = laptop.client, f"{name}-exported", f"{name}-paper"
 
     def query(sql, corpus):
         with closing(sqlite3.connect(laptop.home / "records.sqlite")) as records:
             return records.execute(sql, [corpus]).fetchall()
 
-    for corpus in (exported, name):
+    for corpus in (exported, paper, name):
         make_corpus(client, corpus, gold=False, sentences=ANSWERS[:40], batch_size=40)
-        client.configure(corpus, {"training": SLOW})
+        client.configure(corpus, {"training": SLOW, "preset": "paper" if corpus == paper else None})
         client.start_round(corpus)
         if corpus == exported:
             batch_of(client, corpus)
         correct_a_hundred_words(Person(laptop, corpus, "annotator"))
     [(snapshot,)] = until(lambda: query("SELECT snapshot FROM runs WHERE corpus = ?", name))
-    assert query("SELECT key FROM runs WHERE corpus = ?", exported) == []
+    assert not any(query("SELECT key FROM runs WHERE corpus = ?", c) for c in (exported, paper))
     client.configure(name, {"training": {"min_steps": 5}})
     assert client.finish_round(name)["state"] == client.training(name)["state"] == "done"
     assert (snapshot,) not in query("SELECT blob FROM blob_references WHERE corpus = ?", name)

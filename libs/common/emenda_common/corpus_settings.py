@@ -71,7 +71,7 @@ class CorpusSettings(BaseModel):
     preset: Literal["standard", "paper"] = Field(
         "standard",
         description="`paper` makes the defaults those of the paper's batches: the strategy "
-        "`stratified`, and the quotas `[136, 46, 18]`.",
+        "`stratified`, the quotas `[136, 46, 18]`, and no learning within a batch.",
     )
     strategy: Strategy = Field(
         "active",
@@ -115,6 +115,11 @@ class CorpusSettings(BaseModel):
     keep_annotation: bool = Field(
         True, description="Whether pre-annotation keeps the lemmas and tags that were imported."
     )
+    learn_within_batch: bool = Field(
+        True,
+        description="Whether sentences that nobody has seen yet are pre-annotated again as "
+        "corrections come in. Only for a single `compact` network.",
+    )
     withhold_gold_words: bool = Field(
         True,
         description="Whether evaluation leaves out the lexicon's entries for forms that stand only "
@@ -141,6 +146,8 @@ class CorpusSettings(BaseModel):
         chosen = self.model_fields_set
         if self.preset == "paper" and "quotas" not in chosen:
             self.__dict__["quotas"] = list(_PAPER_QUOTAS)
+        if self.preset == "paper" and "learn_within_batch" not in chosen:
+            self.__dict__["learn_within_batch"] = False
         if "strategy" not in chosen and (self.quotas or "strata" in chosen):
             self.__dict__["strategy"] = "stratified"
         return self

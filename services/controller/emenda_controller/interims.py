@@ -79,8 +79,10 @@ def wind_up(around: Surroundings, finished: RoundRow) -> None:
 
 
 def _wanted(setup: Setup) -> bool:
-    """The other engines take longer to train than a person takes to correct."""
-    return setup.settings.training.engine == "compact"
+    """Ensembles and the other engines take too long to train."""
+    training = setup.settings.training
+    quick = training.engine == "compact" and training.members == 1
+    return setup.settings.learn_within_batch and quick
 
 
 def _of_round(session: Session, corpus: str, number: int) -> Sequence[InterimRow]:
