@@ -36,7 +36,8 @@ class _StrategyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Strategy.Val
     STRATEGY_ACTIVE: _Strategy.ValueType  # 4
     """By both."""
 
-class Strategy(_Strategy, metaclass=_StrategyEnumTypeWrapper): ...
+class Strategy(_Strategy, metaclass=_StrategyEnumTypeWrapper):
+    """How the sentences of a batch are picked."""
 
 STRATEGY_UNSPECIFIED: Strategy.ValueType  # 0
 """As `STRATEGY_STRATIFIED`."""
