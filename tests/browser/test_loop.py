@@ -1,8 +1,10 @@
 """From an empty installation through two rounds, with no terminal."""
 
 import re
+from base64 import b64decode
 from contextlib import closing
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -93,7 +95,7 @@ class Keyboard:
         self.page.keyboard.type(text)
 
     def choose(self, radio):
-        self._reach(self.page.locator("input[type=radio]:checked"))
+        self._reach(self.page.locator(f"input[name={radio.get_attribute('name')}]:checked"))
         while not radio.is_checked():
             self.page.keyboard.press("ArrowDown")
 
@@ -158,8 +160,11 @@ def test_two_rounds_from_an_empty_installation(empty, window, tmp_path, hands):
     expect(page.get_by_role("row", name="Round 2")).to_contain_text(
         f"{100 * rounds[1]['scores']['LAS']['f1']:.1f}"
     )
-    expect(page.get_by_role("img", name="Learning curve").locator(".LAS circle")).to_have_count(2)
-    expect(page.get_by_role("img", name="Correction rate").locator("circle")).to_have_count(2)
+    for chart, series in (("Learning curve", 3), ("Correction rate", 1)):
+        source = page.get_by_role("img", name=chart).get_attribute("src")
+        lines = ElementTree.fromstring(b64decode(source.partition(",")[2])).iter()
+        points = [len(e.findall(".//{*}use")) for e in lines if "series-" in e.get("id", "")]
+        assert points == [2] * series
     assert_accessible(page)
 
     def download(name):

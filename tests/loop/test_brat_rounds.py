@@ -39,7 +39,8 @@ def test_a_batch_is_corrected_in_a_brat_folder_and_comes_back_as_a_zip(laptop, n
 
 def test_the_papers_documents_are_matched_to_the_batch_by_their_words(client, data, name):
     gold = read_conllu_file(data / "marseille/gold.conllu")[:12]
-    client.import_files(name, [file_of(bare(gold[::-1]))])
+    # At random, so that the repeats among them are drawn too.
+    client.import_files(name, [file_of(bare(gold[::-1]))], settings={"strategy": "stratified"})
     client.start_round(name)
     assert client.submit_files(name, [data / "brat/doc-001.ann"])["saved"] == 10
     assert client.submit_files(name, [data / "brat/doc-001.ann"])["unchanged"] == 10

@@ -61,6 +61,7 @@ def _lines(axes: "Axes", plot: Mapping[str, Any]) -> list[Any]:
     marks = []
     for series, colour, marker in zip(plot["series"], cycle(_COLOURS), cycle(_MARKERS)):
         marks += axes.plot(series["x"], series["y"], color=colour, marker=marker, markersize=4)
+        marks[-1].set_gid(f"series-{len(marks)}")
         if series["intervals"]:
             low, high = zip(*series["intervals"], strict=True)
             axes.fill_between(series["x"], low, high, color=colour, alpha=0.15, linewidth=0)
