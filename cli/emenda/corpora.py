@@ -5,8 +5,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import IO, TYPE_CHECKING, Any
 
-from emenda.lexicons import Json, Lexicons
+from emenda.lexicons import Lexicons
 from emenda.transport import File, Transport, route
+from emenda.waiting import Json
 from emenda_common.vocabulary import Selection, Status
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import IO, Any, Literal
 
 from emenda.transport import File, Transport, route
+from emenda.waiting import Json
 
-Json = dict[str, Any]
 Entry = Mapping[str, Any]
 """`form` and `lemma`, and perhaps `tag` and `gloss`."""
 

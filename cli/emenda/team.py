@@ -1,11 +1,8 @@
 """The client's calls about people, and about what all corpora share: `client.team`."""
 
-from typing import Any
-
 from emenda.transport import File, Transport, route
+from emenda.waiting import Json
 from emenda_common.vocabulary import Role
-
-Json = dict[str, Any]
 
 
 class Team:

@@ -11,7 +11,7 @@ from emenda_common.stubs import corpus_pb2 as pb
 from emenda_corpus.tables import EXCLUDED, IN_ORDER, RETIRED, UNANNOTATED, RevisionRow, SentenceRow
 from emenda_treebank.marks import MARK, PREDICTED, status_mark
 from emenda_treebank.provenance import begins_document, document_comments
-from emenda_treebank.sentence import Sentence, split_comments
+from emenda_treebank.sentence import Sentence, blocks_of, split_comments
 
 IS_ACCEPTED = and_(
     RevisionRow.corpus == SentenceRow.corpus,
@@ -129,8 +129,8 @@ def with_predictions(
 
 def predictions_in(blobs: BlobStore, shard: str) -> Iterator[tuple[str | None, str]]:
     """Each sentence's ID and text."""
-    for block in blobs.read(shard).decode().split("\n\n")[:-1]:
-        yield Sentence(split_comments(block)[0], ()).sent_id, block + "\n\n"
+    for block in blocks_of(blobs.read(shard).decode()):
+        yield Sentence(split_comments(block)[0], ()).sent_id, block
 
 
 def prediction_stands(predicted: str, text: str, status: str, accepted: int) -> bool:

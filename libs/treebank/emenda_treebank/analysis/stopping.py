@@ -120,10 +120,9 @@ def _curve(
     rounds: Sequence[Round], errors: Sequence[Mapping[int, list[int]]], corpus_words: int
 ) -> Curve | None:
     """From what was known when the last of `rounds` ended."""
-    models = [each for each in rounds if each.number in rounds[-1].parsed]
-    models = [each for each in models[:-2] if each.words >= _OLDEST * models[-1].words] + models[
-        -2:
-    ]
+    recent = [each for each in rounds if each.number in rounds[-1].parsed]
+    older = [each for each in recent[:-2] if each.words >= _OLDEST * recent[-1].words]
+    models = [*older, *recent[-2:]]
     if len({each.words for each in models}) < 2:
         return None
     trials = []
@@ -131,10 +130,10 @@ def _curve(
         numbers, at_random = [m.number for m in models if m.number in by_model], round.at_random()
         chosen = sorted(set(range(len(round.corrected))) - set(at_random))
         # The last of the models chose those sentences for its own errors.
-        for places, tried in ((at_random, numbers), (chosen, numbers[:-1])):
+        for places, tried, typical in ((at_random, numbers, True), (chosen, numbers[:-1], False)):
             if places and tried:
                 counts = np.array([by_model[number] for number in tried], float).T[places]
-                trials.append(Trial(round.sizes(places), counts, places is at_random))
+                trials.append(Trial(round.sizes(places), counts, typical))
     compared = sum(each.words.sum() for each in trials if each.errors.shape[1] > 1)
     if compared < _LEAST_WORDS or not any(each.typical for each in trials):
         return None
